@@ -1,0 +1,11 @@
+from .extraction import extract as extract
+from .layouts import open_footage as open_footage
+from .messages import Finding as Finding
+from .messages import InputError as InputError
+from .patchset import PatchSet as PatchSet
+from .settings import PatchSettings as PatchSettings
+from .settings import WorldSettings as WorldSettings
+from .source import StereoFrame as StereoFrame
+from .source import StereoSource as StereoSource
+from .world import World as World
+from .writer import write_footage as write_footage

@@ -1,0 +1,22 @@
+"""How library code speaks to its caller: errors, findings and progress."""
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+Progress = Callable[[str, int, int | None], None]
+"""Called with a stage's name, the steps done, and their total if it is known."""
+
+
+def silent(stage: str, done: int, total: int | None) -> None:
+    """Report no progress."""
+
+
+class InputError(ValueError):
+    """Something the user can mend. The message names the cause and the cure."""
+
+
+class Finding(NamedTuple):
+    """A fault in footage, with a code for programs and a message for people."""
+
+    code: str
+    message: str

@@ -1,0 +1,102 @@
+"""A patch set: samples, where each came from, and their stored form."""
+
+import json
+from collections.abc import Iterable
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, Self
+
+import numpy as np
+
+from .messages import InputError
+from .storage import AnyPath, parse_provenance
+
+FORMAT, FORMAT_VERSION = "cyclopean patches", 1
+PIXELS, RECORDS, MANIFEST = FILES = ("pixels.npy", "records.npy", "manifest.json")
+RECORD = np.dtype(
+    [
+        ("recording", "<i4"),
+        ("frame", "<i4"),
+        ("time_s", "<f8"),
+        ("x_px", "<i4"),
+        ("y_px", "<i4"),
+        ("vergence_px", "<i4"),
+        ("disparity_px", "<i4"),
+        ("confidence", "<f4"),
+        ("motion_px", "<f4"),
+    ]
+)
+
+Batch = tuple[np.ndarray, np.ndarray]  # pixels and their records
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class PatchSet:
+    """Samples of both eyes at two times.
+
+    `pixels` is uint8 (sample, time, eye, y, x). `records` has a row for each sample, and
+    `provenance` holds the settings and what was found in each recording.
+    """
+
+    pixels: np.ndarray
+    records: np.ndarray
+    provenance: dict[str, Any]
+
+    def __len__(self) -> int:
+        return len(self.pixels)
+
+    def __repr__(self) -> str:
+        names = ", ".join(recording["name"] for recording in self.provenance["recordings"])
+        return f"{len(self):,} samples of {self.size_px}x{self.size_px} from {names}"
+
+    @property
+    def size_px(self) -> int:
+        return self.pixels.shape[-1]
+
+    @classmethod
+    def load(cls, folder: AnyPath) -> Self:
+        """Open a stored patch set. Its pixels are mapped, not read."""
+        folder = Path(folder)
+        if not (folder / MANIFEST).is_file():
+            raise InputError(f"{folder} is not a patch set: it has no {MANIFEST}. Make one with `extract`.")
+        try:
+            provenance = parse_provenance((folder / MANIFEST).read_bytes(), FORMAT, FORMAT_VERSION, folder)
+            pixels, records = np.load(folder / PIXELS, mmap_mode="r"), np.load(folder / RECORDS)
+            shape = pixel_shape(provenance)
+        except InputError:
+            raise
+        except (OSError, ValueError, EOFError, KeyError) as error:
+            raise InputError(f"The patch set {folder} is damaged ({error}). Extract it again.") from error
+        if (pixels.shape, pixels.dtype, records.shape, records.dtype) != (shape, np.uint8, shape[:1], RECORD):
+            raise InputError(f"The arrays in {folder} do not fit its manifest. Extract it again.")
+        return cls(pixels, records, provenance)
+
+
+def pixel_shape(provenance: dict[str, Any]) -> tuple[int, ...]:
+    settings = provenance["settings"]
+    return settings["samples"], 2, 2, settings["size_px"], settings["size_px"]
+
+
+def gather(batches: Iterable[Batch], shape: tuple[int, ...]) -> Batch:
+    """Collect batches in memory."""
+    pixels, records, done = np.empty(shape, np.uint8), np.empty(shape[0], RECORD), 0
+    for batch in batches:
+        place = np.s_[done : done + len(batch[0])]
+        pixels[place], records[place] = batch
+        done = place.stop
+    return pixels, records
+
+
+def write_arrays(batches: Iterable[Batch], shape: tuple[int, ...], folder: Path) -> None:
+    """Stream batches to disk. Unlike a memory map, this reports a full disk and keeps memory flat."""
+    records = []
+    with (folder / PIXELS).open("wb") as file:
+        np.lib.format.write_array_header_1_0(file, {"descr": "|u1", "fortran_order": False, "shape": shape})
+        for pixels, batch in batches:
+            file.write(pixels.data)
+            records.append(batch)
+    np.save(folder / RECORDS, np.concatenate(records))
+
+
+def write_manifest(provenance: dict[str, Any], folder: Path) -> None:
+    (folder / MANIFEST).write_text(json.dumps(provenance, indent=1))

@@ -1,0 +1,123 @@
+"""Measurements on a few frames spread over a recording, which stand for the whole of it."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Self
+
+import cv2
+import numpy as np
+
+from .concurrency import map_ahead
+from .geometry import half_widths
+from .matching import Matches, match_points, resize
+from .messages import Progress, silent
+from .motion import measure_motion
+from .rows import MIN_MATCHES, RowModel
+from .source import StereoSource
+
+PROBES = 16
+INLIER_PX = 2.0
+MOTION_AREA_PX = 45_000
+
+
+def spread(items: np.ndarray, count: int) -> np.ndarray:
+    """Up to `count` of the items, evenly spaced."""
+    count = min(count, len(items))
+    return items[((np.arange(count) + 0.5) * len(items) / max(count, 1)).astype(int)]
+
+
+def halvings_to(area_px: float, width: float, height: float) -> float:
+    """The power of a half that brings a frame to at most about this area."""
+    return 0.5 ** max(0, int(np.ceil(np.log(width * height / area_px) / np.log(4))))
+
+
+@dataclass(frozen=True, eq=False)
+class Probes:
+    """Pairs from all through a recording, resized by `scale`. Lengths are in their pixels."""
+
+    numbers: np.ndarray
+    scale: float
+    pairs: list[tuple[np.ndarray, np.ndarray]]
+    later: dict[int, dict[int, np.ndarray]]  # for each lag, the left frame that follows each probe
+
+    @classmethod
+    def take(cls, source: StereoSource, scale: float, lags: list[int], progress: Progress = silent) -> Self:
+        starts = source.unbroken(min(lags, default=1))
+        numbers = spread(starts if len(starts) else np.arange(len(source)), PROBES)
+        reach = {lag: np.intersect1d(numbers, source.unbroken(lag)) for lag in lags}
+        wanted = np.unique(np.concatenate([numbers, *(firsts + lag for lag, firsts in reach.items())]))
+        frames = {}
+        for pair in source.read(wanted):
+            frames[pair.number] = resize(pair.left, scale), resize(pair.right, scale)
+            progress("Surveying", len(frames), len(wanted))
+        later = {lag: {n: frames[n + lag][0] for n in firsts} for lag, firsts in reach.items() if len(firsts)}
+        return cls(numbers, scale, [frames[number] for number in numbers], later)
+
+    @property
+    def shape(self) -> tuple[int, ...]:
+        return self.pairs[0][0].shape
+
+    @property
+    def pixel(self) -> float:
+        """A pixel's length in the units of `RowModel`."""
+        return 2 / self.shape[1]
+
+    @cached_property
+    def _matches(self) -> list[Matches]:
+        return list(map_ahead(lambda pair: match_points(*pair), self.pairs))
+
+    @cached_property
+    def matches(self) -> Matches:
+        return Matches.join(self._matches)
+
+    @cached_property
+    def _points(self) -> np.ndarray:
+        return half_widths(self.matches.points, self.shape)
+
+    @cached_property
+    def rows(self) -> RowModel:
+        return RowModel.fit(self._points, self.pixel)
+
+    @cached_property
+    def row_errors_px(self) -> np.ndarray:
+        """The vertical mismatch of each match after alignment."""
+        return self.rows.errors(self._points) / self.pixel
+
+    @cached_property
+    def inliers(self) -> np.ndarray:
+        return abs(self.row_errors_px) < INLIER_PX
+
+    @property
+    def eyes_agree(self) -> bool:
+        """Whether one fixed geometry explains both views, as it does for a rigid rig at one instant."""
+        agreeing = self.inliers.sum()
+        return agreeing >= max(MIN_MATCHES, 0.02 * self.matches.features) and self.inliers.mean() > 0.4
+
+    @cached_property
+    def disparities_px(self) -> np.ndarray:
+        """Of the inliers, after alignment."""
+        return self.rows.disparities(self._points[self.inliers]) / self.pixel
+
+    @cached_property
+    def brightness_ratio(self) -> float:
+        """Right over left, around the matched points."""
+        levels = np.zeros(2)
+        for pair, matches in zip(self.pairs, self._matches):
+            for eye, image in enumerate(pair):
+                x, y = matches.points[:, eye].T.astype(int)
+                levels[eye] += cv2.blur(image, (9, 9))[y, x].sum()
+        return float(levels[1] / levels[0]) if levels.all() else 1.0
+
+    def speeds_px(self, lag: int) -> np.ndarray:
+        """(probe, place): how far textured places move in `lag` frames; NaN if blank, inf if lost."""
+        shrink = halvings_to(MOTION_AREA_PX, *self.shape)
+
+        def measure(number: int) -> np.ndarray:
+            now = self.pairs[np.searchsorted(self.numbers, number)][0]
+            motion = measure_motion(resize(now, shrink), resize(self.later[lag][number], shrink))
+            speed = np.where(
+                motion.followed, motion.speed / shrink, np.where(motion.textured, np.inf, np.nan)
+            )
+            return speed[::2, ::2].ravel()
+
+        return np.array(list(map_ahead(measure, self.later[lag])))

@@ -1,0 +1,103 @@
+"""Folders of numbered images."""
+
+import re
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+import imageio.v3 as iio
+import numpy as np
+
+from .messages import InputError
+from .track import ASSUMED_RATE_HZ, Track, convert, digest, sample_bytes
+
+IMAGE_SUFFIXES = {".png", ".jpg", ".jpeg", ".tif", ".tiff", ".bmp", ".pgm", ".ppm", ".webp"}
+
+
+def visible(folder: Path) -> list[Path]:
+    return sorted(path for path in folder.iterdir() if not path.name.startswith("."))
+
+
+def list_images(folder: Path) -> list[Path]:
+    """The images in a folder or in its `data` folder."""
+    for place in [
+        folder,
+        *(path for path in visible(folder) if path.name.lower() == "data" and path.is_dir()),
+    ]:
+        if images := [path for path in visible(place) if path.suffix.lower() in IMAGE_SUFFIXES]:
+            return images
+    return []
+
+
+def read_image(path: Path) -> np.ndarray:
+    """An image at its stored depth, grey or RGB, upright."""
+    try:
+        if path.suffix.lower() in (".tif", ".tiff"):
+            image = iio.imread(path, plugin="tifffile")
+        else:
+            # Pillow would cut 16-bit colour to 8 bits. The flags are any depth, grey or colour.
+            image = iio.imread(path.read_bytes(), plugin="opencv", flags=6, index=0)
+    except (OSError, ValueError) as error:
+        raise InputError(f"{path} cannot be read as an image. Remove or replace it.") from error
+    return image[..., :3] if image.ndim == 3 else image
+
+
+def frame_numbers(paths: Sequence[Path]) -> np.ndarray:
+    """The number that tells each file from the others, such as 12 in `cam1_0012.png`."""
+    for pattern, kind in ((r"\d+", int), (r"\d+(?:\.\d+)?", float)):
+        rows = [[kind(number) for number in re.findall(pattern, path.stem)] for path in paths]
+        if not all(rows):
+            raise InputError(f"{paths[rows.index([])]} has no frame number. Number it or move it away.")
+        varying = [column for column in zip(*(row[::-1] for row in rows)) if len(set(column)) > 1]
+        if len(paths) == 1:
+            return np.array(rows[0][-1:])
+        if len(varying) == 1 or kind is float:
+            # Of a counter and a time stamp, the counter is what the two eyes share.
+            for column in sorted(varying, key=lambda numbers: max(numbers) - min(numbers)):
+                if len(set(column)) == len(paths):
+                    return np.array(column)
+    raise InputError(f"The images in {paths[0].parent} do not each have a frame number of their own.")
+
+
+class ImageTrack(Track):
+    """Images ordered and timed by the numbers in their names."""
+
+    def __init__(self, paths: Sequence[Path], name: str) -> None:
+        numbers = frame_numbers(paths)
+        order = np.argsort(numbers)
+        self.paths, self.numbers, self.name = [paths[index] for index in order], numbers[order], name
+        self.times_s, self.timed = self._times()
+        probes = [read_image(path) for path in self.paths[:: max(1, len(paths) // 4)]]
+        self.height, self.width = probes[0].shape[:2]
+        self.check_size()
+        self.colour = probes[0].ndim == 3
+        self.white = white_level(probes)
+
+    def _times(self) -> tuple[np.ndarray, bool]:
+        step = float(np.median(np.diff(self.numbers))) if len(self.numbers) > 1 else 1.0
+        if self.numbers.dtype.kind == "f":
+            return self.numbers, True
+        for ticks_per_s in (1e9, 1e6, 1e3):  # names that are Unix times
+            if 1e9 < self.numbers[0] / ticks_per_s < 1e10 and step > 1:
+                return self.numbers / ticks_per_s, True
+        return self.numbers / ASSUMED_RATE_HZ, False
+
+    def read(self, frames: Sequence[int], colour: bool) -> Iterator[np.ndarray]:
+        for frame in frames:
+            image = read_image(self.paths[frame])
+            if image.shape[:2] != (self.height, self.width):
+                raise InputError(
+                    f"{self.paths[frame]} is {image.shape[1]}x{image.shape[0]}, but the first frame is "
+                    f"{self.width}x{self.height}. Remove or replace it."
+                )
+            if image.dtype != np.uint8:
+                image = np.rint(image * np.float32(255 / self.white)).clip(0, 255).astype(np.uint8)
+            yield convert(np.ascontiguousarray(image), colour)
+
+    def fingerprint(self) -> str:
+        return digest(sample_bytes(path) for path in self.paths[:: max(1, len(self) // 4)])
+
+
+def white_level(images: Sequence[np.ndarray]) -> int:
+    """The sensor's full scale: cameras store 10, 12 or 14 bits in 16 without saying so."""
+    brightest = max(image.max() for image in images)
+    return next((2**bits - 1 for bits in (1, 8, 10, 12, 14) if brightest < 2**bits), 2**16 - 1)

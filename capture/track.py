@@ -1,0 +1,116 @@
+"""One eye's timed frames, wherever they come from."""
+
+import hashlib
+from abc import ABC, abstractmethod
+from collections.abc import Iterable, Iterator, Sequence
+from pathlib import Path
+
+import cv2
+import numpy as np
+
+from .messages import Finding, InputError
+
+MAX_SIDE_PX = 16_384
+ASSUMED_RATE_HZ = 25.0
+
+
+class Track(ABC):
+    """Frames of one size in order of time, read on demand."""
+
+    name: str
+    width: int
+    height: int
+    times_s: np.ndarray
+    timed = True  # false where times_s only counts frames at an assumed rate
+    colour = False
+    synthetic = False
+    findings: tuple[Finding, ...] = ()
+
+    def __len__(self) -> int:
+        return len(self.times_s)
+
+    @abstractmethod
+    def read(self, frames: Sequence[int], colour: bool) -> Iterator[np.ndarray]:
+        """Yield the given frames, which ascend, as uint8: (y, x), or (y, x, RGB) if `colour`."""
+
+    @abstractmethod
+    def fingerprint(self) -> str:
+        """A short digest that tells this footage from other footage."""
+
+    def check_size(self) -> None:
+        if max(self.width, self.height) > MAX_SIDE_PX:
+            raise InputError(
+                f"{self.name} has frames of {self.width}x{self.height}; the limit is {MAX_SIDE_PX} a side."
+            )
+
+
+def digest(parts: Iterable[bytes]) -> str:
+    return hashlib.sha256(b"".join(parts)).hexdigest()[:16]
+
+
+def sample_bytes(path: Path) -> bytes:
+    """A file's size and eight spread blocks: enough to recognise it without reading gigabytes."""
+    size = path.stat().st_size
+    blocks = [str(size).encode()]
+    with path.open("rb") as file:
+        for eighth in range(8):
+            file.seek(size * eighth // 8)
+            blocks.append(file.read(16_384))
+    return b"".join(blocks)
+
+
+def convert(image: np.ndarray, colour: bool) -> np.ndarray:
+    """A uint8 image as RGB or as grey."""
+    if colour == (image.ndim == 3):
+        return image
+    return cv2.cvtColor(image, cv2.COLOR_GRAY2RGB if colour else cv2.COLOR_RGB2GRAY)
+
+
+class DerivedTrack(Track):
+    """A track that shows another's frames differently."""
+
+    def __init__(self, base: Track) -> None:
+        self.base = base
+        self.name, self.width, self.height = base.name, base.width, base.height
+        self.times_s, self.timed, self.findings = base.times_s, base.timed, base.findings
+        self.colour, self.synthetic = base.colour, base.synthetic
+
+    def fingerprint(self) -> str:
+        return self.base.fingerprint()
+
+
+class HeldTrack(DerivedTrack):
+    """A track with some of its grey frames in memory."""
+
+    def __init__(self, base: Track, frames: np.ndarray, images: np.ndarray) -> None:
+        super().__init__(base)
+        self.held = dict(zip(frames.tolist(), images))
+
+    def read(self, frames: Sequence[int], colour: bool) -> Iterator[np.ndarray]:
+        if colour:
+            return self.base.read(frames, colour)
+        rest = self.base.read([frame for frame in frames if frame not in self.held], colour)
+        return (self.held[frame] if frame in self.held else next(rest) for frame in frames)
+
+
+class ArrayTrack(Track):
+    """Frames that are already in an array."""
+
+    def __init__(self, images: np.ndarray, rate_hz: float, name: str) -> None:
+        if images.dtype != np.uint8 or images.ndim < 3 or images.shape[3:] not in ((), (3,)):
+            raise InputError(
+                f"{name} must be uint8, shaped (frame, y, x) or (frame, y, x, 3); "
+                f"it is {images.dtype}, shaped {images.shape}."
+            )
+        if not rate_hz > 0:
+            raise InputError(f"rate_hz must be positive, not {rate_hz}.")
+        self.images, self.name = images, name
+        self.height, self.width = images.shape[1:3]
+        self.times_s = np.arange(len(images)) / rate_hz
+        self.colour = images.ndim == 4
+
+    def read(self, frames: Sequence[int], colour: bool) -> Iterator[np.ndarray]:
+        return (convert(np.ascontiguousarray(self.images[frame]), colour) for frame in frames)
+
+    def fingerprint(self) -> str:
+        return digest(image.tobytes() for image in self.images[:: max(1, len(self) // 4)])
