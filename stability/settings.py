@@ -1,0 +1,65 @@
+"""The settings of training, and what each recipe makes of those left unset."""
+
+from dataclasses import dataclass, replace
+from typing import Any, Literal, Self
+
+from capture.settings import Recipe, Settings, setting
+
+RECIPES: dict[Recipe, dict[str, Any]] = {
+    "default": {
+        "window": 0.21,
+        "components": 80,
+        "dropped": 14,
+        "decorrelation": 3.0,
+        "contrast_gain": True,
+        "mirror": True,
+    },
+    # Onat, Kayser and Koenig: the two terms weighted equally, and nothing added.
+    "poster": {
+        "window": 0.25,
+        "components": 100,
+        "dropped": 0,
+        "decorrelation": 1.0,
+        "contrast_gain": False,
+        "mirror": False,
+    },
+}
+
+
+def by_recipe(name: str, help: str, bounds: tuple[float, float] | None = None) -> Any:
+    return setting(
+        None,
+        f"{help} Unset: {RECIPES['default'][name]}, or {RECIPES['poster'][name]} for the poster.",
+        bounds,
+    )
+
+
+@dataclass(frozen=True, kw_only=True)
+class TrainSettings(Settings):
+    """How cells are learned from patches."""
+
+    recipe: Recipe | None = setting(None, "Unset: the recipe that the patches were cut with.")
+    cells: int = setting(100, "Number of cells.", (2, 1024))
+    subunits: int = setting(2, "Subunits in a cell.", (1, 16))
+    window: float | None = by_recipe(
+        "window", "SD of the Gaussian window, as a share of the patch's side.", (0.05, 10)
+    )
+    components: int | None = by_recipe("components", "Whitened components an eye.", (1, 2048))
+    dropped: int | None = by_recipe("dropped", "Largest components left out.", (0, 256))
+    decorrelation: float | None = by_recipe("decorrelation", "Weight of the decorrelation term.", (0, 1000))
+    contrast_gain: bool | None = by_recipe("contrast_gain", "Divide each sample by its contrast.")
+    mirror: bool | None = by_recipe("mirror", "Mirror the samples left to right and top to bottom.")
+    shuffle: Literal["none", "eyes", "time"] = setting(
+        "none", "A control: pair each sample with another's right eye, or another's second time."
+    )
+    tolerance: float = setting(3e-3, "Stop when the loss falls by a smaller share than this.", (1e-7, 0.5))
+    max_steps: int = setting(5000, "Stop after this many steps; 0 leaves the cells untrained.", (0, 10**7))
+    precision: Literal["auto", "bfloat16", "float32"] = setting(
+        "auto", "Of the matrix products; auto takes bfloat16 where the processor is quick at it."
+    )
+
+    def resolved(self, patches_recipe: Recipe) -> Self:
+        """These settings with nothing left unset."""
+        recipe = self.recipe or patches_recipe
+        unset = {name: value for name, value in RECIPES[recipe].items() if getattr(self, name) is None}
+        return replace(self, recipe=recipe, **unset)
