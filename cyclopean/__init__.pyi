@@ -1,0 +1,1 @@
+from .pipeline import learn as learn

@@ -1,0 +1,129 @@
+"""Commands that learn cells and show them."""
+
+import re
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+import analysis
+import capture
+import cyclopean
+import stability
+from analysis.settings import GallerySettings
+from capture.messages import InputError, Progress
+from capture.settings import PatchSettings, WorldSettings
+from capture.storage import staged_file
+from stability.settings import TrainSettings
+
+from .footage import AllowFaults, Footage
+from .framework import Force, OutputFile, OutputFolder, Result, Seed
+from .wording import footage_warnings, patch_lines, training_lines
+
+CellsFile = Annotated[Path, typer.Argument(metavar="CELLS.npz", help="Cells from `learn` or `train`.")]
+
+
+def training_summary(provenance: dict[str, Any], output: Path) -> dict[str, Any]:
+    brief = {key: value for key, value in provenance.items() if key != "curve"}
+    return {"output": str(output), "cells": provenance["settings"]["cells"], **brief}
+
+
+def learned(provenance: dict[str, Any], output: Path) -> Result:
+    from ..pipeline import RESULTS
+
+    (patches,) = provenance["patches"]
+    lines = [*patch_lines(patches), *training_lines(provenance), f"Wrote {', '.join(RESULTS)} in {output}"]
+    return Result(training_summary(provenance, output), lines, footage_warnings(patches))
+
+
+def learn(
+    output: OutputFolder,
+    footage: Footage,
+    patches: PatchSettings,
+    training: TrainSettings,
+    progress: Progress,
+    seed: Seed = 0,
+    force: Force = False,
+    allow_faults: AllowFaults = False,
+) -> Result:
+    """Learn cells from footage, and draw them.
+
+    Example: cyclopean learn --left left.mp4 --right right.mp4 -o run
+    """
+    population = cyclopean.learn(
+        footage.open(),
+        output,
+        patches,
+        training,
+        seed=seed,
+        force=force,
+        allow_faults=allow_faults,
+        progress=progress,
+    )
+    return learned(population.provenance, output)
+
+
+def demo(
+    output: OutputFolder,
+    world: WorldSettings,
+    patches: PatchSettings,
+    training: TrainSettings,
+    progress: Progress,
+    seed: Seed = 0,
+    force: Force = False,
+) -> Result:
+    """Learn cells from the synthetic world, with no footage needed.
+
+    Example: cyclopean demo -o demo
+    """
+    footage = capture.World(world, seed).footage()
+    population = cyclopean.learn(
+        footage, output, patches, training, seed=seed, force=force, progress=progress
+    )
+    return learned(population.provenance, output)
+
+
+def train(
+    patches: Annotated[list[Path], typer.Argument(help="Patch sets from `extract`.")],
+    output: OutputFile,
+    settings: TrainSettings,
+    progress: Progress,
+    seed: Seed = 0,
+    force: Force = False,
+) -> Result:
+    """Train cells on patch sets.
+
+    Example: cyclopean train patches -o cells.npz
+    """
+    with staged_file(output, [".npz"], force) as scratch:
+        patch_sets = [capture.PatchSet.load(folder) for folder in patches]
+        population = stability.train(patch_sets, settings, seed=seed, progress=progress)
+        population.save(scratch)
+    provenance = population.provenance
+    return Result(training_summary(provenance, output), [*training_lines(provenance), f"Wrote {output}"])
+
+
+def parse_cell_list(text: str) -> list[int]:
+    chosen: list[int] = []
+    for part in re.sub(r"\s*-\s*", "-", text).replace(",", " ").split():
+        match = re.fullmatch(r"(\d{1,5})(?:-(\d{1,5}))?", part)
+        if not match or int(match[1]) > int(match[2] or match[1]):
+            raise InputError(f"--cells takes numbers and rising ranges, such as 3,7,10-15, not {part!r}.")
+        chosen += range(int(match[1]), int(match[2] or match[1]) + 1)
+    return chosen
+
+
+def gallery(
+    cells_file: CellsFile,
+    output: OutputFile,
+    settings: GallerySettings,
+    cells: Annotated[str | None, typer.Option(help="Show only these, such as 3,7,10-15.")] = None,
+    force: Force = False,
+) -> Result:
+    """Draw the receptive fields, as PNG, PDF or SVG.
+
+    Example: cyclopean gallery cells.npz -o gallery.pdf --cells 0-11 --order disparity
+    """
+    figure = analysis.plot_gallery(cells_file, None if cells is None else parse_cell_list(cells), settings)
+    analysis.save_figure(figure, output, force=force)
+    return Result({"output": str(output)}, [f"Wrote {output}"])

@@ -1,0 +1,62 @@
+"""Summaries put into a few lines for people."""
+
+from typing import Any
+
+
+def recording_lines(found: dict[str, Any]) -> list[str]:
+    rate = f" at {found['rate_hz']:.4g} Hz" if found["rate_hz"] else ""
+    origin = " (synthetic)" if found["synthetic"] and "synthetic" not in found["name"] else ""
+    lines = [f"{found['name']}{origin}: {found['pairs']:,} pairs of {found['width']}x{found['height']}{rate}"]
+    if found["disparity_px"]:
+        before, after = found["row_error_px"], found["aligned_row_error_px"]
+        rows = (
+            f"{before:.1f} px apart, aligned to {after:.1f} px"
+            if after < before
+            else f"in line to {after:.1f} px"
+        )
+        lines.append(f"  Rows       {rows}; {found['valid_share']:.0%} of the view is valid")
+        lines.append("  Disparity  {0:.0f} to {2:.0f} px, median {1:.0f}".format(*found["disparity_px"]))
+    if found["motion_px"]:
+        frames = "frame" if found["lag"] == 1 else f"{found['lag']} frames"
+        low, median, high = found["motion_px"]
+        lines.append(f"  Motion     {low:.0f} to {high:.0f} px per {frames}, median {median:.0f}")
+    return lines
+
+
+def patch_lines(patches: dict[str, Any]) -> list[str]:
+    settings, lines = patches["settings"], []
+    vergence = "verged on a nearby point" if settings["recipe"] == "default" else "at one vergence"
+    for found in patches["recordings"]:
+        cuts = f"; {found['cuts']} steps skipped as cuts" if found["cuts"] else ""
+        lines += recording_lines(found)
+        lines.append(
+            f"  Patches    at scale {found['scale']:.3g}, {vergence}; {found['pass_share']:.0%} passed{cuts}"
+        )
+    size = settings["size_px"]
+    return [
+        *lines,
+        f"{settings['samples']:,} samples of {size}x{size}, in the {settings['condition']} condition",
+    ]
+
+
+def footage_warnings(patches: dict[str, Any]) -> tuple[str, ...]:
+    """The findings that were not simply corrected."""
+    return tuple(
+        f"{found['name']}: {finding['message']}"
+        for found in patches["recordings"]
+        for finding in found["findings"]
+        if finding["code"] != "rows-misaligned"
+    )
+
+
+def training_lines(cells: dict[str, Any]) -> list[str]:
+    ending = "converged in" if cells["converged"] else "stopped, unconverged, after"
+    lines = [f"{cells['settings']['cells']} cells {ending} {cells['steps']} steps"]
+    for label, terms in (("Training", cells["training"]), ("Held out", cells["held_out"])):
+        text = (
+            "stability {stability:.3f}, decorrelation {decorrelation:.3f}".format(**terms)
+            if terms
+            else "none: too few frames"
+        )
+        lines.append(f"  {label}   {text}")
+    return lines
