@@ -21,7 +21,8 @@ def as_cells(cells: Cells) -> CellFile:
         return read_cells(cells)
     if isinstance(cells, np.ndarray) or not hasattr(cells, "filters"):
         return CellFile(checked_filters(cells), None, {})
-    return CellFile(cells.filters.numpy(force=True), None, cells.provenance)
+    basis = None if cells.basis is None else cells.basis.numpy(force=True)
+    return CellFile(cells.filters.numpy(force=True), basis, cells.provenance)
 
 
 class Waves(NamedTuple):

@@ -3,9 +3,7 @@
 import matplotlib
 from matplotlib.figure import Figure
 
-from capture.storage import AnyPath, staged_file
-
-FIGURE_SUFFIXES = (".png", ".pdf", ".svg")
+from capture.storage import FIGURE_SUFFIXES, AnyPath, staged_file
 
 
 def save_figure(figure: Figure, path: AnyPath, *, force: bool = False) -> None:

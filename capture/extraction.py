@@ -9,16 +9,15 @@ import numpy as np
 
 from . import patchset
 from .checks import REFUSALS
+from .footage.source import StereoSource
 from .messages import InputError, Progress, silent
 from .patchset import Batch, PatchSet
 from .probes import spread
 from .sampling import Fate, Sampler
 from .settings import PatchSettings, random_generator
-from .source import StereoSource
 from .storage import AnyPath, library_versions, staged_folder
-from .survey import Survey, survey
+from .survey import Survey, survey_all
 
-HOLD_BYTES = 640 * 2**20  # short footage is decoded once and held; the rest is streamed
 SAMPLES_A_MOMENT = 100
 MIN_MOMENTS = 100
 MOMENT_SPACING = 3  # neighbouring frames are near copies, so skip some where there are enough
@@ -33,26 +32,21 @@ CURES = {
 }
 
 
-def survey_all(
-    sources: Sequence[StereoSource], settings: PatchSettings, allow_faults: bool, progress: Progress
-) -> list[Survey]:
-    surveys, room = [], HOLD_BYTES
-    for source in sources:
-        if (size := 2 * len(source) * source.width * source.height) <= room:
-            source, room = source.held(progress), room - size
-        surveys.append(found := survey(source, settings, progress))
-        faults = [
-            f"{finding.message} [{finding.code}]" for finding in found.findings if finding.code in REFUSALS
-        ]
-        if faults and not allow_faults:
-            raise InputError(f"{source.name}: {' '.join(faults)}\nFor a control, add --allow-faults.")
-    return surveys
+def accepted(survey: Survey, allow_faults: bool) -> Survey:
+    faults = [
+        f"{finding.message} [{finding.code}]" for finding in survey.findings if finding.code in REFUSALS
+    ]
+    if faults and not allow_faults:
+        raise InputError(f"{survey.source.name}: {' '.join(faults)}\nFor a control, add --allow-faults.")
+    return survey
 
 
 def shortfall(samplers: list[Sampler], settings: PatchSettings, found: int) -> InputError:
     """Say why there are too few samples."""
     fates = np.sum([sampler.fates for sampler in samplers], 0)
     cuts = sum(sampler.is_cut.sum() for sampler in samplers)
+    if not any(sampler.survey.geometry.valid.any() for sampler in samplers):
+        return InputError("The footage is black. Check the lens caps and the exposure.")
     if not any(len(sampler.sites) for sampler in samplers):
         return InputError(f"No patch of {settings.size_px} px fits in the picture. Use a smaller --size.")
     if not any(len(sampler.starts) for sampler in samplers):
@@ -138,8 +132,10 @@ def extract(
     shape = settings.samples, 2, 2, settings.size_px, settings.size_px
 
     def prepare() -> list[Sampler]:
-        surveys = survey_all(sources, settings, allow_faults, progress)
-        return [Sampler(found, settings, rng) for found, rng in zip(surveys, generators)]
+        surveys = survey_all(sources, settings, progress)
+        return [
+            Sampler(accepted(found, allow_faults), settings, rng) for found, rng in zip(surveys, generators)
+        ]
 
     if output is None:
         samplers = prepare()

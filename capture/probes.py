@@ -8,14 +8,15 @@ import cv2
 import numpy as np
 
 from .concurrency import map_ahead
+from .footage.source import StereoSource
 from .geometry import half_widths
 from .matching import Matches, match_points, resize
 from .messages import Progress, silent
 from .motion import measure_motion
 from .rows import MIN_MATCHES, RowModel
-from .source import StereoSource
 
 PROBES = 16
+MAX_AREA_PX = 1_000_000
 INLIER_PX = 2.0
 MOTION_AREA_PX = 45_000
 
@@ -52,6 +53,18 @@ class Probes:
             progress("Surveying", len(frames), len(wanted))
         later = {lag: {n: frames[n + lag][0] for n in firsts} for lag, firsts in reach.items() if len(firsts)}
         return cls(numbers, scale, [frames[number] for number in numbers], later)
+
+    @classmethod
+    def of_pairs(cls, pairs: list[tuple[np.ndarray, np.ndarray]]) -> Self:
+        scale = halvings_to(MAX_AREA_PX, *pairs[0][0].shape)
+        return cls(np.arange(len(pairs)), scale, [(resize(a, scale), resize(b, scale)) for a, b in pairs], {})
+
+    @classmethod
+    def glance(cls, source: StereoSource) -> Self:
+        """Enough pairs to tell whether the eyes' rows agree."""
+        return cls.of_pairs(
+            [(pair.left, pair.right) for pair in source.read(spread(np.arange(len(source)), 6))]
+        )
 
     @property
     def shape(self) -> tuple[int, ...]:
@@ -97,6 +110,14 @@ class Probes:
     def disparities_px(self) -> np.ndarray:
         """Of the inliers, after alignment."""
         return self.rows.disparities(self._points[self.inliers]) / self.pixel
+
+    @cached_property
+    def keystone(self) -> tuple[float, float]:
+        """The vertical mismatch that toe-in gives, positive if toed in; and the median of the rest, in px."""
+        (left_x, left_y), (right_x, right_y) = self._points[self.inliers].transpose(1, 2, 0)
+        design = np.stack([left_y * (left_x + right_x) / 2, left_x, left_y, np.ones_like(left_x)], 1)
+        strength = np.linalg.lstsq(design, right_y - left_y)[0][0]
+        return float(strength), float(np.median(abs(right_y - left_y - strength * design[:, 0])) / self.pixel)
 
     @cached_property
     def brightness_ratio(self) -> float:

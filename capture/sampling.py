@@ -8,11 +8,11 @@ import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
 from .concurrency import map_ahead
+from .footage.source import StereoFrame
 from .matching import disparity_map, match_patches, resize
 from .motion import measure_motion
 from .patchset import RECORD
 from .settings import PatchSettings
-from .source import StereoFrame
 from .survey import Survey
 
 SITE_SPACING_PX = 2  # closer patches would be near copies
@@ -181,6 +181,11 @@ class Sampler:
             count *= 3
         pixels = np.stack(self._cut(moment.now, records) + self._cut(moment.later, records), 1)
         return pixels.reshape(len(records), 2, 2, *pixels.shape[2:]), records
+
+    def passing_share(self, moment: Moment, count: int) -> float:
+        """The share of a moment's next `count` sites that pass."""
+        count = min(count, len(self.sites))
+        return 0 if moment.is_cut else len(self._visit(moment, count, count)) / count
 
     @property
     def pass_share(self) -> float:

@@ -98,3 +98,39 @@ class WorldSettings(Settings):
     tilt_deg: float = setting(0.0, "The right camera looks down by this.", (-10, 10))
     roll_deg: float = setting(0.0, "The right camera is turned about its axis by this.", (-10, 10))
     noise: float = setting(2.0, "SD of the sensor noise, in grey levels.", (0, 50))
+
+
+@dataclass(frozen=True, kw_only=True)
+class FootageSettings(Settings):
+    """How a recording is read."""
+
+    layout: Literal["auto", "side-by-side", "over-under", "half-side-by-side", "half-over-under"] = setting(
+        "auto", "How one picture holds both eyes."
+    )
+    offset: int | None = setting(
+        None,
+        "Frames by which the right eye starts late; negative if early. Unset: from the motion.",
+        (-(10**6), 10**6),
+    )
+    swap_eyes: bool = setting(False, "Exchange left and right.")
+    start_s: float = setting(0.0, "Skip to this time.", (0, 10**7))
+    end_s: float | None = setting(None, "Stop before this time.", (0, 10**7))
+
+
+@dataclass(frozen=True, kw_only=True)
+class CameraSettings(Settings):
+    """What to ask of the cameras. What is left unset stays as each camera has it."""
+
+    width_px: int | None = setting(None, "Width of each eye's frame.", (16, 16_384))
+    height_px: int | None = setting(None, "Height of each eye's frame.", (16, 16_384))
+    rate_hz: float | None = setting(None, "Frames a second.", (1, 240))
+    pixel_format: str | None = setting(None, "A four-letter code; MJPG lets two cameras share a USB bus.")
+    exposure: float | None = setting(
+        None, "Lock the exposure at this, in the driver's own unit.", (-100, 10**6)
+    )
+    duration_s: float | None = setting(None, "Stop after this long. Unset: at Ctrl-C.", (0.1, 10**6))
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if self.pixel_format is not None and len(self.pixel_format) != 4:
+            raise InputError(f"pixel_format must have four letters, such as MJPG, not {self.pixel_format!r}.")

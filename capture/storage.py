@@ -9,9 +9,12 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
+import webencodings
+
 from .messages import InputError
 
 AnyPath = str | PathLike[str]
+FIGURE_SUFFIXES = (".png", ".pdf", ".svg")
 
 
 def check_output(path: Path, force: bool) -> Path:
@@ -55,6 +58,11 @@ def check_suffix(path: Path, suffixes: Sequence[str]) -> None:
         raise InputError(f"The output {path} must end in {' or '.join(suffixes)}.")
 
 
+def check_figure_path(path: Path, force: bool) -> None:
+    check_suffix(path, FIGURE_SUFFIXES)
+    check_output(path, force)
+
+
 @contextmanager
 def staged_file(path: AnyPath, suffixes: Sequence[str], force: bool) -> Iterator[Path]:
     """Yield a scratch path that becomes `path` on success."""
@@ -79,3 +87,8 @@ def parse_provenance(text: str | bytes, kind: str, newest: int, path: Path) -> d
             f"{newest}. Upgrade cyclopean."
         )
     return provenance
+
+
+def read_text(path: Path) -> str:
+    """A text file as any editor saves it."""
+    return webencodings.decode(path.read_bytes(), "utf-8")[0]

@@ -1,20 +1,21 @@
 """Find a recording's geometry and pace, and decide how patches are to be cut from it."""
 
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
 from .checks import check_footage
+from .footage.source import StereoSource
 from .geometry import Geometry, lit_area
 from .matching import resize
 from .messages import Finding, Progress, silent
-from .probes import Probes, halvings_to
+from .probes import MAX_AREA_PX, Probes, halvings_to
 from .rows import RowModel
 from .settings import PatchSettings
-from .source import StereoSource
 
-MAX_AREA_PX = 1_000_000
+HOLD_BYTES = 640 * 2**20  # short footage is decoded once and held; the rest is streamed
 LAGS = [1, 2, 4, 8, 16, 32]
 SCALES = (1, 0.7, 0.5, 0.35, 0.25)
 MIN_PATCHES_A_SIDE = 4
@@ -46,6 +47,7 @@ class Survey:
         return low - 0.1 * (high - low), high + 0.3 * (high - low)
 
     def summary(self) -> dict[str, Any]:
+        unit = self.source.calibration and self.source.calibration.deg_per_px
         matched = self.row_errors_px.size
         before, after = np.median(abs(self.row_errors_px), 1).round(2).tolist() if matched else (None, None)
         return {
@@ -53,16 +55,18 @@ class Survey:
             "row_error_px": before,
             "aligned_row_error_px": after,
             "disparity_px": percentiles(self.disparities_px, [2, 50, 98]),
+            "disparity_deg": None if not unit else percentiles(self.disparities_px * unit, [2, 50, 98], 3),
             "motion_px": percentiles(self.speeds_px, [10, 50, 90]),
             "valid_share": round(float(self.geometry.valid.all(0).mean()), 3),
             "scale": self.geometry.scale,
             "lag": self.lag,
+            "warnings": list(self.source.warnings),
             "findings": [finding._asdict() for finding in self.findings],
         }
 
 
-def percentiles(values: np.ndarray, levels: list[float]) -> list[float] | None:
-    return np.percentile(values, levels).astype(float).round(1).tolist() if len(values) else None
+def percentiles(values: np.ndarray, levels: list[float], digits: int = 1) -> list[float] | None:
+    return np.percentile(values, levels).astype(float).round(digits).tolist() if len(values) else None
 
 
 def share_between(speeds_px: np.ndarray, low: float, high: float) -> float:
@@ -89,7 +93,7 @@ def choose_shrink(probes: Probes, speeds_px: np.ndarray, settings: PatchSettings
     options = [s for s in SCALES if s == 1 or s * min(probes.shape) >= MIN_PATCHES_A_SIDE * settings.size_px]
     moving = share_between(speeds_px, low, np.inf)
     for shrink in options:
-        slow_enough = share_between(speeds_px, low, high / shrink) >= ENOUGH_IN_BAND * moving
+        slow_enough = share_between(speeds_px, low, high / shrink) >= ENOUGH_IN_BAND * moving - 0.03
         # With one vergence for all patches, the middle half of the disparities must fit the search.
         near, far = percentiles(probes.disparities_px, [75, 25]) or (0, 0)
         if slow_enough and (settings.recipe == "default" or (near - far) * shrink <= 2 * settings.search_px):
@@ -124,5 +128,15 @@ def survey(
         row_errors_px=np.array([recorded_errors_px, probes.row_errors_px]) / probes.scale,
         disparities_px=probes.disparities_px / probes.scale if probes.eyes_agree else np.empty(0),
         speeds_px=speeds_px[np.isfinite(speeds_px)] / probes.scale,
-        findings=(*source.findings, *check_footage(source, probes, speeds_px)),
+        findings=tuple(dict.fromkeys([*source.findings, *check_footage(source, probes, speeds_px)])),
     )
+
+
+def survey_all(
+    sources: Sequence[StereoSource], settings: PatchSettings, progress: Progress
+) -> Iterator[Survey]:
+    room = HOLD_BYTES
+    for source in sources:
+        if (size := 2 * len(source) * source.width * source.height) <= room:
+            source, room = source.held(progress), room - size
+        yield survey(source.settled(), settings, progress)

@@ -18,7 +18,7 @@ class CellFile(NamedTuple):
     """What a `cells.npz` holds. Fields from other tools have `filters` alone."""
 
     filters: np.ndarray  # (cell, subunit, eye, y, x)
-    gain_basis: np.ndarray | None  # (component, y, x), where there is a contrast gain
+    basis: np.ndarray | None  # (component, y, x): the whitening that the cells were trained behind
     provenance: dict[str, Any]
 
 
@@ -46,7 +46,7 @@ def read_cells(path: AnyPath) -> CellFile:
             if "provenance" in arrays:
                 provenance = parse_provenance(str(arrays["provenance"]), FORMAT, FORMAT_VERSION, path)
             filters = checked_filters(arrays["filters"], f"The filters in {path}")
-            return CellFile(filters, arrays.get("gain_basis"), provenance)
+            return CellFile(filters, arrays.get("basis"), provenance)
     except InputError:
         raise
     except (BadZipFile, DeflateError, ValueError, EOFError, KeyError) as error:
@@ -56,7 +56,7 @@ def read_cells(path: AnyPath) -> CellFile:
 def write_cells(cells: CellFile, path: AnyPath, force: bool) -> None:
     provenance = {**cells.provenance, "format": FORMAT, "format_version": FORMAT_VERSION}
     arrays: dict[str, Any] = {"filters": cells.filters, "provenance": json.dumps(provenance)}
-    if cells.gain_basis is not None:
-        arrays["gain_basis"] = cells.gain_basis
+    if cells.basis is not None:
+        arrays["basis"] = cells.basis
     with staged_file(path, [".npz"], force) as scratch, scratch.open("wb") as file:
         np.savez(file, **arrays)

@@ -16,23 +16,23 @@ from .whitening import contrast
 class Population(torch.nn.Module):
     """Cells that answer patch pairs in grey levels, with their preprocessing built in.
 
-    `filters` is (cell, subunit, eye, y, x) in pixel space, left eye first. Where `gain_basis` is
-    given, all cells are divided by the contrast that it measures.
+    `filters` is (cell, subunit, eye, y, x) in pixel space, left eye first. `basis` is the
+    whitening; under contrast gain, all cells are divided by the contrast that it measures.
     """
 
     filters: Tensor
-    gain_basis: Tensor | None
+    basis: Tensor | None
 
     def __init__(
         self,
         filters: Tensor | np.ndarray,
-        gain_basis: Tensor | np.ndarray | None = None,
+        basis: Tensor | np.ndarray | None = None,
         provenance: dict[str, Any] | None = None,
     ) -> None:
         super().__init__()
         values = filters.numpy(force=True) if isinstance(filters, Tensor) else filters
         self.register_buffer("filters", torch.from_numpy(checked_filters(values)))
-        self.register_buffer("gain_basis", None if gain_basis is None else torch.as_tensor(gain_basis))
+        self.register_buffer("basis", None if basis is None else torch.as_tensor(basis))
         self.provenance = provenance or {}
 
     def __len__(self) -> int:
@@ -47,13 +47,13 @@ class Population(torch.nn.Module):
         pixels = (patches if isinstance(patches, Tensor) else torch.tensor(patches)).to(self.filters)
         pixels = pixels - pixels.mean((-2, -1), keepdim=True)
         drive = torch.einsum("...eyx,cseyx->...cs", pixels, self.filters)
-        if self.gain_basis is not None:
-            drive = drive / contrast(torch.einsum("...eyx,kyx->...ek", pixels, self.gain_basis), (-2, -1))
+        if self.basis is not None and self.provenance.get("settings", {}).get("contrast_gain"):
+            drive = drive / contrast(torch.einsum("...eyx,kyx->...ek", pixels, self.basis), (-2, -1))
         return activity(drive, -1)
 
     def save(self, path: AnyPath, *, force: bool = False) -> None:
         """Write an `.npz` file that plain `numpy.load` opens."""
-        basis = None if self.gain_basis is None else self.gain_basis.numpy(force=True)
+        basis = None if self.basis is None else self.basis.numpy(force=True)
         write_cells(CellFile(self.filters.numpy(force=True), basis, self.provenance), path, force)
 
     @classmethod

@@ -9,7 +9,7 @@ RECIPES: dict[Recipe, dict[str, Any]] = {
     "default": {
         "window": 0.21,
         "components": 80,
-        "dropped": 14,
+        "dropped": 9,
         "decorrelation": 3.0,
         "contrast_gain": True,
         "mirror": True,

@@ -129,4 +129,4 @@ def train(
         "held_out": score(weights, held_out, settings.decorrelation),
         "curve": curve,
     }
-    return Population(filters, basis if settings.contrast_gain else None, provenance)
+    return Population(filters, basis, provenance)

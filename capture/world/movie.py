@@ -7,9 +7,9 @@ from dataclasses import asdict
 import cv2
 import numpy as np
 
+from ..footage.source import StereoSource
+from ..footage.track import Track, convert, digest
 from ..settings import WorldSettings, random_generator
-from ..source import StereoSource
-from ..track import Track, convert, digest
 from .render import cast, shade
 from .rig import Rig
 from .scene import build_scene

@@ -1,5 +1,6 @@
 """The command line. Commands parse arguments, call the public API and describe the result."""
 
+import os
 import signal
 import sys
 
@@ -7,7 +8,7 @@ import typer
 
 from capture.messages import InputError
 
-from . import cells, footage
+from . import cells, footage, rig
 from .framework import register
 
 app = typer.Typer(
@@ -17,7 +18,17 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110},
 )
-for command in (cells.learn, cells.demo, footage.synth, footage.extract, cells.train, cells.gallery):
+for command in (
+    cells.learn,
+    cells.demo,
+    rig.record,
+    rig.calibrate,
+    footage.synth,
+    footage.inspect,
+    footage.extract,
+    cells.train,
+    cells.gallery,
+):
     register(app, command)
 
 
@@ -40,4 +51,7 @@ def run(arguments: list[str]) -> int:
 def main() -> None:
     # Unwind on a polite kill too, so that scratch files go and a recording is closed.
     signal.signal(signal.SIGTERM, signal.default_int_handler)
+    # Failures are reported in our own words, so the libraries' logs would only bury them.
+    os.environ.setdefault("OPENCV_LOG_LEVEL", "SILENT")
+    os.environ.setdefault("OPENCV_FFMPEG_LOGLEVEL", "-8")
     sys.exit(run(sys.argv[1:]))

@@ -12,7 +12,7 @@ import cyclopean
 import stability
 from analysis.settings import GallerySettings
 from capture.messages import InputError, Progress
-from capture.settings import PatchSettings, WorldSettings
+from capture.settings import FootageSettings, PatchSettings, WorldSettings
 from capture.storage import staged_file
 from stability.settings import TrainSettings
 
@@ -39,6 +39,7 @@ def learned(provenance: dict[str, Any], output: Path) -> Result:
 def learn(
     output: OutputFolder,
     footage: Footage,
+    reading: FootageSettings,
     patches: PatchSettings,
     training: TrainSettings,
     progress: Progress,
@@ -51,7 +52,7 @@ def learn(
     Example: cyclopean learn --left left.mp4 --right right.mp4 -o run
     """
     population = cyclopean.learn(
-        footage.open(),
+        footage.open(reading),
         output,
         patches,
         training,

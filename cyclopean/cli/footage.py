@@ -6,12 +6,14 @@ from typing import Annotated
 
 import typer
 
+import analysis
 import capture
 from capture.messages import InputError, Progress
-from capture.settings import PatchSettings, WorldSettings
+from capture.settings import FootageSettings, PatchSettings, WorldSettings
+from capture.storage import check_figure_path
 
 from .framework import Force, OutputFile, OutputFolder, Result, Seed
-from .wording import footage_warnings, patch_lines
+from .wording import footage_warnings, inspection_lines, patch_lines
 
 AllowFaults = Annotated[
     bool,
@@ -32,14 +34,25 @@ class Footage:
         list[Path] | None, typer.Option(metavar="PATH", help="The right eye's, one for each --left.")
     ] = None
 
-    def open(self) -> "list[capture.StereoSource]":
+    calibration: Annotated[
+        list[str] | None,
+        typer.Option(
+            metavar="PATH", help="A calibration file or folder, twice for one file an eye; or `none`."
+        ),
+    ] = None
+
+    def open(self, settings: FootageSettings) -> "list[capture.StereoSource]":
         left, right = self.left or [], self.right or []
         if len(left) != len(right):
             raise InputError(f"Each --left needs a --right; there are {len(left)} and {len(right)}.")
         recordings = [(path, None) for path in self.footage or []] + list(zip(left, right))
         if not recordings:
             raise InputError("No footage was given. Name a stereo recording, or give --left and --right.")
-        return [capture.open_footage(*paths) for paths in recordings]
+        calibration = [] if self.calibration == ["none"] else self.calibration or None
+        return [
+            capture.open_footage(path, other, settings, calibration=calibration, defer=True)
+            for path, other in recordings
+        ]
 
 
 def synth(
@@ -57,6 +70,7 @@ def synth(
 def extract(
     output: OutputFolder,
     footage: Footage,
+    reading: FootageSettings,
     settings: PatchSettings,
     progress: Progress,
     seed: Seed = 0,
@@ -68,7 +82,7 @@ def extract(
     Example: cyclopean extract --left left.mp4 --right right.mp4 -o patches
     """
     found = capture.extract(
-        footage.open(),
+        footage.open(reading),
         settings,
         seed=seed,
         output=output,
@@ -78,3 +92,43 @@ def extract(
     ).provenance
     summary = {"output": str(output), "samples": settings.samples, **found}
     return Result(summary, [*patch_lines(found), f"Wrote {output}"], footage_warnings(found))
+
+
+def inspect(
+    footage: Footage,
+    reading: FootageSettings,
+    settings: PatchSettings,
+    progress: Progress,
+    output: Annotated[
+        Path | None, typer.Option("-o", "--output", help="Draw a sheet: PNG, PDF or SVG.")
+    ] = None,
+    seed: Seed = 0,
+    force: Force = False,
+) -> Result:
+    """Say what footage is, and what is wrong with it.
+
+    Example: cyclopean inspect --left left.mp4 --right right.mp4 -o sheet.png
+    """
+    if output:
+        check_figure_path(output, force)
+    inspections = [
+        capture.inspect(source, settings, seed=seed, progress=progress) for source in footage.open(reading)
+    ]
+    if output:
+        analysis.save_figure(analysis.plot_inspection(*inspections), output, force=force)
+    each = [inspection.summary() for inspection in inspections]
+    summary = each[0]
+    if len(each) > 1:
+        summary = {
+            "pairs": sum(found["pairs"] for found in each),
+            **{
+                side: summary[side] if len({found[side] for found in each}) == 1 else None
+                for side in ("width", "height")
+            },
+            "findings": [
+                {**finding, "recording": found["name"]} for found in each for finding in found["findings"]
+            ],
+            "recordings": each,
+        }
+    lines = [line for found in each for line in inspection_lines(found)]
+    return Result(summary, lines, tuple(warning for found in each for warning in found["warnings"]))

@@ -62,7 +62,7 @@ def progress_display() -> Iterator[Progress]:
     from rich import console, progress
 
     columns = (
-        "{task.description:<12}",
+        "{task.description}",
         progress.BarColumn(),
         progress.MofNCompleteColumn(),
         progress.TimeElapsedColumn(),

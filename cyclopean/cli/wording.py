@@ -7,6 +7,10 @@ def recording_lines(found: dict[str, Any]) -> list[str]:
     rate = f" at {found['rate_hz']:.4g} Hz" if found["rate_hz"] else ""
     origin = " (synthetic)" if found["synthetic"] and "synthetic" not in found["name"] else ""
     lines = [f"{found['name']}{origin}: {found['pairs']:,} pairs of {found['width']}x{found['height']}{rate}"]
+    if found["layout"]:
+        lines.append(f"  Layout     {found['layout']}")
+    if found["calibration"]:
+        lines.append(f"  Rectified  by {found['calibration']}; a pixel is {found['deg_per_px']:.3f} deg")
     if found["disparity_px"]:
         before, after = found["row_error_px"], found["aligned_row_error_px"]
         rows = (
@@ -16,6 +20,8 @@ def recording_lines(found: dict[str, Any]) -> list[str]:
         )
         lines.append(f"  Rows       {rows}; {found['valid_share']:.0%} of the view is valid")
         lines.append("  Disparity  {0:.0f} to {2:.0f} px, median {1:.0f}".format(*found["disparity_px"]))
+    if found["disparity_deg"]:
+        lines[-1] += " ({0:.2f} to {2:.2f} deg)".format(*found["disparity_deg"])
     if found["motion_px"]:
         frames = "frame" if found["lag"] == 1 else f"{found['lag']} frames"
         low, median, high = found["motion_px"]
@@ -40,13 +46,26 @@ def patch_lines(patches: dict[str, Any]) -> list[str]:
 
 
 def footage_warnings(patches: dict[str, Any]) -> tuple[str, ...]:
-    """The findings that were not simply corrected."""
+    """All findings but the row alignment, which the summary reports."""
     return tuple(
-        f"{found['name']}: {finding['message']}"
+        f"{found['name']}: {message}"
         for found in patches["recordings"]
-        for finding in found["findings"]
-        if finding["code"] != "rows-misaligned"
+        for message in found["warnings"]
+        + [f["message"] for f in found["findings"] if f["code"] != "rows-misaligned"]
     )
+
+
+def inspection_lines(found: dict[str, Any]) -> list[str]:
+    timing = "no timestamps"
+    if found["duration_s"]:
+        timing = f"{found['duration_s']:.1f} s; skew {1000 * found['skew_s']['mean']:.1f} ms on average"
+    return [
+        *recording_lines(found),
+        f"  Timing     {timing}; {found['gaps']} gaps",
+        f"  Patches    {found['pass_share']:.0%} would pass, at scale {found['scale']:.3g}",
+        *(f"  [{finding['code']}] {finding['message']}" for finding in found["findings"]),
+        "Ready to learn from." if found["usable"] else "Cells cannot be learned from this footage as it is.",
+    ]
 
 
 def training_lines(cells: dict[str, Any]) -> list[str]:

@@ -4,10 +4,10 @@ import re
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-import imageio.v3 as iio
+import cv2
 import numpy as np
 
-from .messages import InputError
+from ..messages import InputError
 from .track import ASSUMED_RATE_HZ, Track, convert, digest, sample_bytes
 
 IMAGE_SUFFIXES = {".png", ".jpg", ".jpeg", ".tif", ".tiff", ".bmp", ".pgm", ".ppm", ".webp"}
@@ -30,15 +30,12 @@ def list_images(folder: Path) -> list[Path]:
 
 def read_image(path: Path) -> np.ndarray:
     """An image at its stored depth, grey or RGB, upright."""
-    try:
-        if path.suffix.lower() in (".tif", ".tiff"):
-            image = iio.imread(path, plugin="tifffile")
-        else:
-            # Pillow would cut 16-bit colour to 8 bits. The flags are any depth, grey or colour.
-            image = iio.imread(path.read_bytes(), plugin="opencv", flags=6, index=0)
-    except (OSError, ValueError) as error:
-        raise InputError(f"{path} cannot be read as an image. Remove or replace it.") from error
-    return image[..., :3] if image.ndim == 3 else image
+    # Not imageio: its Pillow plugin cuts 16-bit colour to 8 bits, and its TIFF plugin lacks LZW.
+    data = np.fromfile(path, np.uint8)
+    image = cv2.imdecode(data, cv2.IMREAD_ANYDEPTH | cv2.IMREAD_ANYCOLOR) if data.size else None
+    if image is None:
+        raise InputError(f"{path} cannot be read as an image. Remove or replace it.")
+    return image[..., 2::-1] if image.ndim == 3 else image
 
 
 def frame_numbers(paths: Sequence[Path]) -> np.ndarray:

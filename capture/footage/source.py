@@ -1,15 +1,19 @@
 """The one stereo source that all commands read: frames paired by time, streamed on demand."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Generator, Iterable, Iterator
+from contextlib import closing
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Any, NamedTuple, Self
+from typing import TYPE_CHECKING, Any, NamedTuple, Self
 
 import numpy as np
 
-from .concurrency import read_ahead
-from .messages import Finding, InputError, Progress, silent
-from .track import ASSUMED_RATE_HZ, ArrayTrack, HeldTrack, Track
+from ..concurrency import read_ahead
+from ..messages import Finding, InputError, Progress, silent
+from .track import ASSUMED_RATE_HZ, ArrayTrack, HalfTrack, HeldTrack, Track
+
+if TYPE_CHECKING:
+    from ..calibration.model import Calibration
 
 GAP_PERIODS = 1.5  # a longer step between frames means that one is missing
 
@@ -55,9 +59,17 @@ class StereoSource:
     frames: np.ndarray  # (pair, eye): each pair's frame in each track
     origins_s: tuple[float, float]  # the same instant on each track's clock
     findings: tuple[Finding, ...] = ()
+    warnings: tuple[str, ...] = ()
+    span_s: tuple[float, float] = (-np.inf, np.inf)
+    layout: str | None = None  # where one picture holds both eyes
+    calibration: "Calibration | None" = None  # where the frames are rectified
+    pending: "Callable[[StereoSource], StereoSource] | None" = None  # see `settled`
 
     @classmethod
-    def from_tracks(cls, left: Track, right: Track, name: str, origins_s: tuple[float, float]) -> Self:
+    def from_tracks(
+        cls, left: Track, right: Track, name: str, origins_s: tuple[float, float], in_order: bool = False
+    ) -> Self:
+        """Pair two tracks by time, or one for one if they were stored `in_order`."""
         for track in (left, right):
             if len(track) < 2:
                 count = "only one frame" if len(track) else "no frames"
@@ -67,7 +79,10 @@ class StereoSource:
                 f"The eyes differ in size: {left.name} is {left.width}x{left.height} and {right.name} is "
                 f"{right.width}x{right.height}. Give two views of one size."
             )
-        frames = pair_by_time(left.times_s - origins_s[0], right.times_s - origins_s[1])
+        if in_order:
+            frames = np.arange(min(len(left), len(right)))[:, None].repeat(2, 1)
+        else:
+            frames = pair_by_time(left.times_s - origins_s[0], right.times_s - origins_s[1])
         if len(frames) < 2:
             raise InputError(
                 f"{left.name} and {right.name} have {len(frames)} frames at the same times or numbers. "
@@ -141,16 +156,54 @@ class StereoSource:
         chosen = np.arange(len(self)) if numbers is None else np.unique(np.fromiter(numbers, int))
         if len(chosen) and not 0 <= chosen[0] <= chosen[-1] < len(self):
             raise IndexError(f"{self.name} has pairs 0 to {len(self) - 1}.")
-        eyes = [
-            read_ahead(track.read(frames.tolist(), colour), len(frames))
-            for track, frames in zip(self.tracks, self.frames[chosen].T)
-        ]
-        try:
-            for number, left, right in zip(chosen.tolist(), *eyes):
+        with closing(self._images(self.frames[chosen], colour)) as images:
+            for number, (left, right) in zip(chosen.tolist(), images):
                 yield StereoFrame(number, float(self.times_s[number]), left, right)
-        finally:
-            for eye in eyes:
-                eye.close()
+
+    def _images(
+        self, frames: np.ndarray, colour: bool
+    ) -> Generator[tuple[np.ndarray, np.ndarray], None, None]:
+        def ahead(track: Track, eye: int) -> closing[Generator[np.ndarray, None, None]]:
+            return closing(read_ahead(track.read(frames[:, eye].tolist(), colour), len(frames)))
+
+        left, right = self.tracks
+        if isinstance(left, HalfTrack) and isinstance(right, HalfTrack) and not np.diff(frames).any():
+            with ahead(left.base, 0) as pictures:  # decoded once for both eyes
+                yield from ((left.show(picture), right.show(picture)) for picture in pictures)
+        else:
+            with ahead(left, 0) as lefts, ahead(right, 1) as rights:
+                yield from zip(lefts, rights)
+
+    def settled(self) -> "StereoSource":
+        """The source after the steps that `open_footage` was asked to defer."""
+        return self.pending(replace(self, pending=None)) if self.pending else self
+
+    def swapped(self) -> Self:
+        return replace(
+            self, tracks=self.tracks[::-1], frames=self.frames[:, ::-1], origins_s=self.origins_s[::-1]
+        )
+
+    def delayed(self, frames: int) -> Self:
+        """Paired anew over the same stretch, given that the right eye starts this many frames late."""
+        origins_s = self.origins_s[0], self.origins_s[1] - frames * period_s(self.tracks[1].times_s)
+        pairs = pair_by_time(*(track.times_s - origin_s for track, origin_s in zip(self.tracks, origins_s)))
+        first, end = self.span_s
+        times_s = self.tracks[0].times_s[pairs[:, 0]] - origins_s[0]
+        pairs = pairs[(times_s >= first) & (times_s < end)]
+        if len(pairs) < 2:
+            raise InputError(f"At an offset of {frames} frames, the eyes of {self.name} no longer overlap.")
+        return replace(self, frames=pairs, origins_s=origins_s)
+
+    def between(self, start_s: float, end_s: float | None = None) -> Self:
+        """The pairs from `start_s` up to, and not including, `end_s`."""
+        first, end = start_s - 1e-6, (np.inf if end_s is None else end_s) - 1e-6
+        inside = (self.times_s >= first) & (self.times_s < end)
+        if inside.sum() < 2:
+            raise InputError(
+                f"{self.name} runs to {self.times_s[-1]:.2f} s, and has {inside.sum()} pairs "
+                "between --start and --end. Choose a longer stretch."
+            )
+        return replace(self, frames=self.frames[inside], span_s=(first, end))
 
     def held(self, progress: Progress = silent) -> Self:
         """The same source, decoded once into memory as grey."""
@@ -167,7 +220,11 @@ class StereoSource:
             "fingerprint": "-".join(track.fingerprint() for track in self.tracks),
             "synthetic": self.synthetic,
             "pairs": len(self),
-            "width": self.width,
-            "height": self.height,
+            "width": self.tracks[0].stored_size[0],
+            "height": self.tracks[0].stored_size[1],
+            "layout": self.layout,
+            "start_s": round(float(self.times_s[0]), 6),
+            "calibration": self.calibration and self.calibration.name,
+            "deg_per_px": self.calibration and self.calibration.deg_per_px,
             "rate_hz": self.rate_hz if self.timed else None,
         }

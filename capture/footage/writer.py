@@ -8,11 +8,12 @@ from typing import Self
 import av
 import numpy as np
 
-from .messages import Progress, silent
+from ..messages import Progress, silent
+from ..storage import AnyPath, staged_file
 from .source import StereoSource
-from .storage import AnyPath, staged_file
-from .video import SYNTHETIC_TAG
+from .video import PAIRED_TAG, SYNTHETIC_TAG
 
+FORMAT_VERSION = 1
 TICK_S = Fraction(1, 1000)  # Matroska's clock
 
 
@@ -23,6 +24,7 @@ class StereoWriter:
         # Closing a cluster at every frame is what lets a killed recording keep its end.
         options = {"flush_packets": "1", "cluster_time_limit": "1"}
         self.container = av.open(str(path.absolute()), "w", format="matroska", options=options)
+        self.container.metadata[PAIRED_TAG] = str(FORMAT_VERSION)
         if synthetic:
             self.container.metadata[SYNTHETIC_TAG] = "1"
         self.format = "rgb24" if len(shape) == 3 else "gray"

@@ -1,5 +1,6 @@
 """Video files, read through PyAV with exact timestamps and seeks."""
 
+import struct
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
@@ -11,11 +12,12 @@ import numpy as np
 from av.container import InputContainer
 from av.video.reformatter import VideoReformatter
 
-from .concurrency import WORKERS
-from .messages import Finding, InputError
+from ..concurrency import WORKERS
+from ..messages import Finding, InputError
 from .track import ASSUMED_RATE_HZ, Track, digest, sample_bytes
 
 SYNTHETIC_TAG = "CYCLOPEAN_SYNTHETIC"
+PAIRED_TAG = "CYCLOPEAN_PAIRED"  # the streams' frames pair up in order; its value is the format version
 # FFmpeg renders text files as terminal art.
 TEXT_CODECS = ("ansi", "bintext", "xbin", "idf")
 
@@ -32,6 +34,22 @@ def open_video(path: Path) -> Iterator[InputContainer]:
         raise InputError(
             f"{path} cannot be read as a video ({error.strerror}). Check that it plays in a video player."
         ) from error
+
+
+def decode(container: InputContainer, stream: av.VideoStream) -> Iterator[av.VideoFrame]:
+    """Frames from the present position on. The half packet at a cut would end decoding too early."""
+    for packet in container.demux(stream):
+        if not packet.is_corrupt:
+            yield from stream.decode(packet)
+
+
+def frame_packing(frame: av.VideoFrame) -> str:
+    """The stereo layout that the codec signals, under Matroska's name for it."""
+    side_data = frame.side_data.get("STEREO3D")
+    if side_data is None:
+        return ""
+    kind, flags = struct.unpack_from("ii", bytes(side_data))  # the start of FFmpeg's AVStereo3D
+    return {1: ("left_right", "right_left"), 2: ("top_bottom", "bottom_top")}.get(kind, ("", ""))[flags & 1]
 
 
 def video_tracks(path: Path) -> list["VideoTrack"]:
@@ -60,19 +78,26 @@ class VideoTrack(Track):
             self.check_size()
             self.tags = {key.upper(): text for key, text in (container.metadata | stream.metadata).items()}
             self.synthetic = SYNTHETIC_TAG in self.tags
-            self.pixel_aspect = float(stream.sample_aspect_ratio or 1)
+            aspect = float(stream.sample_aspect_ratio or 1)
             self._index(container, stream)
         with open_video(path) as container:
-            first = next(container.decode(self._stream(container)), None)
+            first = next(decode(container, self._stream(container)), None)
             if first is None or not len(self):
                 raise InputError(f"{path} holds no frames. Copy or record it again.")
             self.quarter_turns = round(first.rotation / 90) % 4
+            if abs(aspect - 1) > 0.02:
+                self.pixel_aspect = 1 / aspect if self.quarter_turns % 2 else aspect
+            self.stereo_mode = self.tags.get("STEREO_MODE") or frame_packing(first)
             self.colour = len(first.format.components) > 2 or first.format.has_palette
             self.height, self.width = self._picture(first, VideoReformatter(), colour=False).shape
 
     def _stream(self, container: InputContainer) -> av.VideoStream:
         stream = cast(av.VideoStream, container.streams[self.stream_index])
-        stream.codec_context.thread_count = max(1, WORKERS // 2)  # the other eye decodes alongside
+        for other in container.streams:
+            if other is not stream:
+                other.discard = av.stream.Discard.all
+        if not stream.codec_context.is_open:
+            stream.codec_context.thread_count = max(1, WORKERS // 2)  # the other eye decodes alongside
         return stream
 
     def _index(self, container: InputContainer, stream: av.VideoStream) -> None:
@@ -110,6 +135,8 @@ class VideoTrack(Track):
     def _ends_early(
         self, container: InputContainer, stream: av.VideoStream, rate_hz: float, tick_s: float
     ) -> bool:
+        if container.format.name == "avi":  # its frame count is often wrong, but its byte count is not
+            return int(np.fromfile(self.path, "<u4", 2)[1]) > self.path.stat().st_size
         if "matroska" in container.format.name:
             if container.duration is None:  # the writer never came back to fill it in
                 return True
@@ -135,7 +162,7 @@ class VideoTrack(Track):
 
     def _decode(self, container: InputContainer, frames: Sequence[int]) -> Iterator[av.VideoFrame]:
         stream = self._stream(container)
-        decoded = enumerate(container.decode(stream))
+        decoded = enumerate(decode(container, stream))
         stamp, following = None, 0
         for wanted in frames:
             if self.starts[wanted] > self.stamps[following]:
@@ -158,7 +185,7 @@ class VideoTrack(Track):
         target, step = int(self.starts[wanted]), round(1 / float(stream.time_base or 1))
         while True:
             container.seek(target, stream=stream)
-            frames = container.decode(stream)
+            frames = decode(container, stream)
             first = next(frames, None)
             if first is not None and first.pts is not None and first.pts <= self.stamps[wanted]:
                 yield first

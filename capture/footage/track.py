@@ -8,7 +8,7 @@ from pathlib import Path
 import cv2
 import numpy as np
 
-from .messages import Finding, InputError
+from ..messages import Finding, InputError
 
 MAX_SIDE_PX = 16_384
 ASSUMED_RATE_HZ = 25.0
@@ -24,6 +24,7 @@ class Track(ABC):
     timed = True  # false where times_s only counts frames at an assumed rate
     colour = False
     synthetic = False
+    pixel_aspect = 1.0
     findings: tuple[Finding, ...] = ()
 
     def __len__(self) -> int:
@@ -36,6 +37,11 @@ class Track(ABC):
     @abstractmethod
     def fingerprint(self) -> str:
         """A short digest that tells this footage from other footage."""
+
+    @property
+    def stored_size(self) -> tuple[int, int]:
+        """(width, height) before any stretching."""
+        return self.width, self.height
 
     def check_size(self) -> None:
         if max(self.width, self.height) > MAX_SIDE_PX:
@@ -75,8 +81,58 @@ class DerivedTrack(Track):
         self.times_s, self.timed, self.findings = base.times_s, base.timed, base.findings
         self.colour, self.synthetic = base.colour, base.synthetic
 
+    @property
+    def stored_size(self) -> tuple[int, int]:
+        return self.base.stored_size
+
     def fingerprint(self) -> str:
         return self.base.fingerprint()
+
+
+class StretchedTrack(DerivedTrack):
+    """A track whose pixels are `aspect` times as wide as tall, shown with square ones."""
+
+    def __init__(self, base: Track, aspect: float) -> None:
+        super().__init__(base)
+        self._stretch(aspect)
+
+    def _stretch(self, aspect: float) -> None:
+        self._stored_size = self.width, self.height
+        self.width, self.height = round(self.width * max(aspect, 1)), round(self.height / min(aspect, 1))
+        self.check_size()
+
+    @property
+    def stored_size(self) -> tuple[int, int]:
+        return self._stored_size
+
+    def show(self, image: np.ndarray) -> np.ndarray:
+        return cv2.resize(image, (self.width, self.height), interpolation=cv2.INTER_CUBIC)
+
+    def read(self, frames: Sequence[int], colour: bool) -> Iterator[np.ndarray]:
+        return map(self.show, self.base.read(frames, colour))
+
+
+class HalfTrack(StretchedTrack):
+    """One eye of a picture that holds both."""
+
+    def __init__(self, base: Track, axis: int, side: int, aspect: float) -> None:
+        super().__init__(base, 1)
+        self.axis, self.side = axis, side
+        self.height, self.width = base.height // (2 - axis), base.width // (1 + axis)
+        self._stretch(aspect)
+
+    @staticmethod
+    def cut(image: np.ndarray, axis: int, side: int) -> np.ndarray:
+        half = image.shape[axis] // 2
+        part = np.s_[-half:] if side else np.s_[:half]
+        return np.ascontiguousarray(image[:, part] if axis else image[part])
+
+    def show(self, image: np.ndarray) -> np.ndarray:
+        return super().show(self.cut(image, self.axis, self.side))
+
+
+def square_pixels(track: Track) -> Track:
+    return track if track.pixel_aspect == 1 else StretchedTrack(track, track.pixel_aspect)
 
 
 class HeldTrack(DerivedTrack):

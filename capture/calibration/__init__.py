@@ -1,0 +1,1 @@
+"""Stereo calibrations: read from other tools, measured from chessboards, and applied."""

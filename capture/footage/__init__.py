@@ -1,0 +1,1 @@
+"""Files of every layout, behind one timed stereo source."""

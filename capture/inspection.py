@@ -1,0 +1,56 @@
+"""A verdict on footage, from a sample of its frames."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from .checks import REFUSALS
+from .footage.source import StereoSource
+from .messages import Progress, silent
+from .probes import PROBES, spread
+from .sampling import Sampler
+from .settings import PatchSettings, random_generator
+from .survey import Survey, survey_all
+
+SITES_A_MOMENT = 1000
+
+
+@dataclass(frozen=True, eq=False)
+class Inspection:
+    """A survey, with the share of patches that would pass and a pair to look at."""
+
+    survey: Survey
+    pass_share: float
+    aligned_pair: tuple[np.ndarray, np.ndarray]
+
+    def summary(self) -> dict[str, Any]:
+        source = self.survey.source
+        skews_s = abs(np.diff(source.eye_times_s, axis=0))
+        return {
+            **self.survey.summary(),
+            "duration_s": round(float(np.ptp(source.times_s)) + 1 / source.rate_hz, 3)
+            if source.timed
+            else None,
+            "skew_s": {"mean": round(float(skews_s.mean()), 5), "max": round(float(skews_s.max()), 5)},
+            "gaps": int(source.gaps.sum()),
+            "pass_share": round(self.pass_share, 3),
+            "usable": self.pass_share > 0
+            and not any(finding.code in REFUSALS for finding in self.survey.findings),
+        }
+
+
+def inspect(
+    source: StereoSource, settings: PatchSettings | None = None, *, seed: int = 0, progress: Progress = silent
+) -> Inspection:
+    """Make the checks that `extract` makes, without refusing anything or cutting patches."""
+    settings = settings or PatchSettings()
+    (survey,) = survey_all([source], settings, progress)
+    sampler = Sampler(survey, settings, random_generator(seed))
+    shares = [
+        sampler.passing_share(moment, SITES_A_MOMENT)
+        for moment in sampler.moments(spread(sampler.starts, PROBES))
+    ]
+    (middle,) = survey.source.read([len(survey.source) // 2])
+    left, right = survey.geometry.apply(middle.left, 0), survey.geometry.apply(middle.right, 1)
+    return Inspection(survey, float(np.mean(shares)) if shares else 0.0, (left, right))

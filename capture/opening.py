@@ -1,0 +1,49 @@
+"""Open a recording as the user means it: the right eyes, in step, rectified and trimmed."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from os import PathLike
+
+from .calibration.fitting import apply_given, apply_nearby
+from .calibration.formats import read_calibration
+from .footage.layouts import existing, find_eyes
+from .footage.source import StereoSource
+from .settings import FootageSettings
+from .storage import AnyPath
+from .synchrony import synchronise
+
+
+def open_footage(
+    path: AnyPath,
+    right: AnyPath | None = None,
+    settings: FootageSettings | None = None,
+    *,
+    calibration: AnyPath | Sequence[AnyPath] | None = None,
+    defer: bool = False,
+) -> StereoSource:
+    """Open a recording that holds both eyes, or a left and a right video file or image folder.
+
+    `calibration` is one or two files, or their folder. Left unset, one that lies beside the footage
+    is used if it fits; an empty list uses none. Finding the eyes' delay and trying a calibration
+    both decode frames. With `defer` they wait for `settled()`, which `extract` calls once it has
+    the frames at hand.
+    """
+    settings, path = settings or FootageSettings(), existing(path)
+    files = [calibration] if isinstance(calibration, str | PathLike) else calibration
+    given = read_calibration(*files) if files else None
+    source = find_eyes(path, None if right is None else existing(right), settings.layout)
+    if settings.offset:
+        source = source.delayed(settings.offset)
+    source = source.between(settings.start_s, settings.end_s)
+
+    def settle(source: StereoSource) -> StereoSource:
+        if settings.offset is None and not source.layout:
+            source = synchronise(source)
+        if settings.swap_eyes:
+            source = source.swapped()
+        if given:
+            return apply_given(source, given)
+        folder = path if right is None else path.absolute().parent
+        return apply_nearby(source, folder) if files is None and folder.is_dir() else source
+
+    return replace(source, pending=settle) if defer else settle(source)

@@ -1,0 +1,217 @@
+"""Commands that work with live cameras."""
+
+import re
+import signal
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import asdict, replace
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any, Literal
+
+import typer
+
+import analysis
+import capture
+from capture.messages import InputError, Progress
+from capture.settings import CameraSettings, FootageSettings, WorldSettings
+from capture.storage import check_output, check_suffix, staged_folder
+
+from .framework import Force, OutputFile, Result, Seed
+
+if TYPE_CHECKING:
+    from capture.cameras.live import LivePair, Tally
+
+CALIBRATION_S, SNAPSHOTS = 45, 90
+Left = Annotated[
+    str | None, typer.Option(metavar="CAM", help="The left camera: an index, a device path or a URL.")
+]
+Right = Annotated[str | None, typer.Option(metavar="CAM", help="The right camera.")]
+
+
+def choose_cameras(both: str | None, left: str | None, right: str | None) -> tuple[str, str | None]:
+    if both and not (left or right):
+        return both, None
+    if left and right and not both:
+        return left, right
+    raise InputError("Give --left and --right, or one source that holds both eyes.")
+
+
+@contextmanager
+def stopped_by_signals(rig: "capture.LiveRig") -> Iterator[None]:
+    """Let Ctrl-C end the stream between two pairs, not in the middle of writing one."""
+    previous = {
+        number: signal.signal(number, lambda *_: rig.stop.set()) for number in (signal.SIGINT, signal.SIGTERM)
+    }
+    try:
+        yield
+    finally:
+        for number, handler in previous.items():
+            signal.signal(number, handler)
+
+
+def status(tally: "Tally") -> str:
+    return (
+        f"{tally.duration_s:.1f} s, {tally.pairs:,} pairs at {tally.rate_hz:.1f} Hz, "
+        f"skew {1000 * tally.skew_s:.1f} ms, dropped {tally.dropped[0]} left and {tally.dropped[1]} right"
+    )
+
+
+def grant_lines(granted: list[dict[str, Any]], settings: CameraSettings) -> Iterator[str]:
+    wishes = {
+        "width": settings.width_px,
+        "height": settings.height_px,
+        "rate_hz": settings.rate_hz,
+        "pixel_format": settings.pixel_format,
+        "exposure": settings.exposure,
+    }
+    for camera in granted:
+        refused = [
+            f"{name.removesuffix('_hz').replace('_', ' ')} {wish}"
+            for name, wish in wishes.items()
+            if wish not in (None, camera[name])
+            and not (name == "rate_hz" and abs(camera[name] / wish - 1) < 0.05)
+        ]
+        line = "{camera} gives {width}x{height} at {rate_hz} Hz".format(**camera)
+        line += f" in {camera['pixel_format']}" if camera["pixel_format"] else ""
+        yield line + (f"; it did not grant {', '.join(refused)}" if refused else "")
+
+
+def record_synthetic(output: Path, settings: CameraSettings, seed: int, force: bool, reason: str) -> Result:
+    asked = {
+        name: value for name in ("width_px", "height_px", "rate_hz") if (value := getattr(settings, name))
+    }
+    world = WorldSettings(**asked)
+    if settings.duration_s:
+        world = replace(world, frames=max(2, round(settings.duration_s * world.rate_hz)))
+    print(f"Warning: {reason}\nRecording the synthetic world instead...", file=sys.stderr)
+    capture.write_footage(capture.World(world, seed).footage(), output, force=force)
+    summary = {
+        "output": str(output),
+        "synthetic": True,
+        "pairs": world.frames,
+        "dropped": [0, 0],
+        "fault": None,
+    }
+    return Result(summary, [f"Wrote {output}: {world.frames} synthetic pairs"])
+
+
+def record(
+    settings: CameraSettings,
+    camera: Annotated[str | None, typer.Argument(help="One side-by-side camera.")] = None,
+    left: Left = None,
+    right: Right = None,
+    output: Annotated[Path | None, typer.Option("-o", "--output", help="The .mkv file to write.")] = None,
+    preview: Annotated[
+        Literal["side-by-side", "anaglyph"] | None, typer.Option(help="Show the view; without -o, only that.")
+    ] = None,
+    fallback: Annotated[
+        Literal["synthetic"] | None, typer.Option(help="If a camera is absent, record the synthetic world.")
+    ] = None,
+    list_cameras: Annotated[
+        bool, typer.Option("--list", help="List the attached cameras, and stop.")
+    ] = False,
+    seed: Seed = 0,
+    force: Force = False,
+) -> Result:
+    """Record a camera pair losslessly, with timestamps.
+
+    Example: cyclopean record --left 0 --right 1 --pixel-format MJPG --duration 60 -o clip.mkv
+    """
+    if list_cameras:
+        found = capture.list_cameras()
+        lines = [
+            "{index}: {width}x{height} {pixel_format} ".format(**each) + (each["path"] or "")
+            for each in found
+        ]
+        return Result({"cameras": found}, lines or ["No cameras were found."])
+    addresses = choose_cameras(camera, left, right)
+    if output:
+        check_suffix(output, [".mkv"])
+        check_output(output, force)
+    elif not preview:
+        raise InputError("Give a file to record to with -o, or --preview to aim the rig.")
+    window = analysis.Preview(preview) if preview else None
+    try:
+        rig = capture.LiveRig(*addresses, settings)
+    except capture.NoCameraError as error:
+        if not (fallback and output):
+            raise
+        return record_synthetic(output, settings, seed, force, str(error))
+    live, due_s = sys.stderr.isatty(), 0.0
+
+    def watch(pair: "LivePair", tally: "Tally") -> None:
+        nonlocal due_s
+        if tally.duration_s >= due_s:
+            print(status(tally), end="  \r" if live else "\n", file=sys.stderr, flush=True)
+            due_s = tally.duration_s + (0.2 if live else 5)
+        if window:
+            window.show(*pair.images, status(tally))
+            if window.closed and not output:
+                rig.stop.set()
+
+    with rig, stopped_by_signals(rig):
+        print(*grant_lines(rig.granted, settings), sep="\n", file=sys.stderr)
+        if output:
+            capture.record(rig, output, force=force, watch=watch)
+        else:
+            for pair in rig:
+                watch(pair, rig.tally)
+    tally = rig.tally
+    if tally.fault:
+        print(f"\nError: {tally.fault} What was recorded until then is kept.", file=sys.stderr)
+    summary = {"output": output and str(output), "synthetic": False, **asdict(tally), "cameras": rig.granted}
+    return Result(
+        summary,
+        [f"Wrote {output}: {status(tally)}" if output else status(tally)],
+        status=1 if tally.fault else 0,
+    )
+
+
+def calibrate(
+    output: OutputFile,
+    board: Annotated[str, typer.Option(metavar="COLSxROWS", help="The board's inner corners, such as 9x6.")],
+    reading: FootageSettings,
+    cameras: CameraSettings,
+    progress: Progress,
+    footage: Annotated[
+        str | None, typer.Argument(help="A recording or a camera that holds both eyes.")
+    ] = None,
+    left: Annotated[str | None, typer.Option(help="The left eye's video, folder or camera.")] = None,
+    right: Annotated[str | None, typer.Option(help="The right eye's.")] = None,
+    square: Annotated[float, typer.Option(help="Side of a square; the baseline takes its unit.")] = 1.0,
+    force: Force = False,
+) -> Result:
+    """Calibrate a rig from chessboard footage, stored or live.
+
+    Example: cyclopean calibrate boards.mkv --board 9x6 --square 0.025 -o rig.yaml
+    """
+    from capture.cameras.camera import is_camera
+
+    corners = re.fullmatch(r"\s*(\d+)\s*[x,*\N{MULTIPLICATION SIGN}]\s*(\d+)\s*", board.lower())
+    if not corners:
+        raise InputError(f"--board takes the inner corners as in 9x6, not {board!r}.")
+    check_suffix(output, [".yaml", ".yml"])
+    addresses, figure_name = choose_cameras(footage, left, right), f"{output.stem}-coverage.png"
+    with staged_folder(output.parent, [figure_name, output.name], force) as scratch:
+        if is_camera(addresses[0]):
+            with capture.LiveRig(*addresses, cameras) as rig, stopped_by_signals(rig):
+                source = rig.snapshots(SNAPSHOTS, (cameras.duration_s or CALIBRATION_S) / SNAPSHOTS, progress)
+            source = source.swapped() if reading.swap_eyes else source
+        else:
+            source = capture.open_footage(*addresses, reading, calibration=[])
+        fit = capture.calibrate(source, (int(corners[1]), int(corners[2])), square, progress=progress)
+        fit.calibration.save(scratch / output.name)
+        analysis.save_figure(analysis.plot_coverage(fit), scratch / figure_name)
+    summary = fit.summary()
+    lines = [
+        "{views} views used and {dropped_views} dropped; the board covered {coverage:.0%} of the view".format(
+            **summary
+        ),
+        "Reprojection error {reprojection_error_px:.2f} px, row error {row_error_px:.2f} px".format(
+            **summary
+        ),
+        f"Wrote {output} and {figure_name}",
+    ]
+    warnings = ("The right camera is on the left. Add --swap-eyes.",) if summary["swapped"] else ()
+    return Result({"output": str(output), **summary}, lines, warnings)
