@@ -1,0 +1,124 @@
+import json
+import subprocess
+import sys
+
+import numpy as np
+import pytest
+from clips import film, write_pair, write_video
+
+from cyclopean.cli import app, run
+
+SMALL = "--samples 1500 --cells 6 --max-steps 40"
+WORLD = "--width 320 --height 240 --frames 16"
+
+
+@pytest.fixture
+def cli(tmp_path, monkeypatch, capsys):
+    monkeypatch.chdir(tmp_path)
+
+    def call(line):
+        status = run(line.split())
+        out, err = capsys.readouterr()
+        return status, json.loads(out) if "--json" in line and out else out, err
+
+    return call
+
+
+def test_the_stages_give_what_learn_gives(cli, tmp_path):
+    write_pair(tmp_path, film())
+    status, summary, _ = cli(f"learn --left left.mp4 --right right.mp4 -o runs/a {SMALL} --seed 2 --json")
+    assert (status, summary["cells"], summary["synthetic"]) == (0, 6, False)
+    assert (tmp_path / "runs/a/gallery.png").stat().st_size > 10_000
+    assert "Disparity" in cli("extract . -o patches --samples 1500 --seed 2")[1]
+    assert "Held out" in cli("train patches -o cells.npz --cells 6 --max-steps 40 --seed 2")[1]
+    with np.load("cells.npz") as staged, np.load("runs/a/cells.npz") as whole:
+        assert np.array_equal(staged["filters"], whole["filters"])
+    assert cli("gallery cells.npz -o g.svg --cells 1,3-4")[0] == 0
+
+
+def test_synthetic_footage_stays_marked(cli):
+    assert cli(f"synth -o clip.mkv {WORLD}")[0] == 0
+    status, found, _ = cli("inspect clip.mkv -o sheet.png --json")
+    assert (status, found["pairs"], found["width"], found["height"], found["findings"]) == (
+        0,
+        16,
+        320,
+        240,
+        [],
+    )
+    assert cli("inspect clip.mkv clip.mkv --json")[1]["pairs"] == 32
+    assert cli(f"learn clip.mkv -o run {SMALL} --recipe poster --json")[1]["synthetic"]
+    assert cli(f"demo -o demo {WORLD} {SMALL} --json")[1]["synthetic"]
+
+
+def test_inspect_exits_0_on_bad_footage_and_learn_refuses_it(cli, tmp_path):
+    write_pair(tmp_path, [film()[0]] * 2)
+    status, found, _ = cli("inspect . --json")
+    assert (status, found["usable"], found["findings"][0]["code"]) == (0, False, "identical")
+    status, _, err = cli("learn . -o run")
+    assert status == 1 and "--allow-faults" in err and not (tmp_path / "run").exists()
+
+
+@pytest.mark.parametrize(
+    ("line", "cause"),
+    [
+        ("learn --left absent.mp4 --right right.mp4 -o out/run", "absent.mp4 does not exist"),
+        ("learn --left empty.mp4 --right right.mp4 -o run", "empty.mp4 is empty"),
+        ("learn --left one.mp4 --right one.mp4 -o run", "one frame"),
+        ("learn one.mp4 -o run", "one frame"),
+        ("learn --left text.mp4 --right right.mp4 -o run", "text.mp4 cannot be read as a video"),
+        ("extract notes.txt -o run", "notes.txt holds no video"),
+        ("extract --left folder --right folder -o run", "folder holds no images"),
+        ("extract --left left.mp4 -o run", "--right"),
+        ("extract -o run", "No footage"),
+        ("extract . -o left.mp4", "is a file"),
+        ("extract . -o run --samples 0", "samples must be"),
+        ("extract . -o run --sample 9", "--samples"),
+        ("train folder -o cells.npz", "not a patch set"),
+        ("train folder -o cells.txt", ".npz"),
+        ("gallery notes.txt -o g.png", "not an .npz"),
+        ("synth -o clip.mp4", ".mkv"),
+        ("calibrate . --board nine -o rig.yaml", "9x6"),
+        ("record left.mp4 -o clip.mkv", "is a file"),
+    ],
+)
+def test_mistakes_get_a_short_error_and_leave_nothing(cli, tmp_path, line, cause):
+    write_pair(tmp_path, film()[:, :6])
+    write_video(tmp_path / "one.mp4", film()[0, :1])
+    (tmp_path / "folder").mkdir()
+    for name, text in {"empty.mp4": "", "text.mp4": "words " * 99, "notes.txt": "words\n" * 999}.items():
+        (tmp_path / name).write_text(text)
+    before = set(tmp_path.rglob("*"))
+    status, out, err = cli(line)
+    assert status and not out and cause in err and len(err.splitlines()) <= 2
+    assert set(tmp_path.rglob("*")) == before
+
+
+def test_force_replaces_results_and_nothing_else(cli, tmp_path):
+    write_pair(tmp_path, film())
+    assert cli("extract . -o . --samples 200")[0] == 0
+    status, _, err = cli("extract . -o . --samples 300")
+    assert status == 1 and "--force" in err and "Reading" not in err
+    assert cli("extract . -o . --samples 300 --threshold 1 --force")[0] == 1
+    assert len(np.load("records.npy")) == 200
+    assert cli("extract . -o . --samples 300 --force")[0] == 0
+    assert len(np.load("records.npy")) == 300 and (tmp_path / "left.mp4").exists()
+
+
+@pytest.mark.parametrize("command", [command.name for command in app.registered_commands])
+def test_help_has_an_example(cli, command):
+    status, out, _ = cli(f"{command} --help")
+    assert status == 0 and f"Example:\n    cyclopean {command}" in out
+
+
+@pytest.mark.parametrize(
+    ("line", "unloaded"),
+    [("--help", "numpy cv2 torch matplotlib"), ("extract . -o p --samples 100", "torch matplotlib scipy")],
+)
+def test_commands_load_only_what_they_use(tmp_path, line, unloaded):
+    write_pair(tmp_path, film()[:, :9])
+    script = (
+        f"import sys; from cyclopean.cli import run; assert not run({line.split()});"
+        f"assert not sys.modules.keys() & {unloaded.split()}"
+    )
+    assert subprocess.run([sys.executable, "-c", script], cwd=tmp_path, capture_output=True).returncode == 0
