@@ -14,13 +14,19 @@ import torch
 
 from capture import PatchSet
 from stability import TrainSettings
+from stability.chunks import Chunks
+from stability.devices import product_dtype
 from stability.gradient import terms_and_gradient
-from stability.optimiser import descend
-from stability.training import prepare, product_dtype
+from stability.objectives import Stability
+from stability.optimiser import Descent
+from stability.training import prepare
 
 CHECK_EVERY = 15
 
-settings, _, start, chunks, _ = prepare([PatchSet.load(sys.argv[1])], TrainSettings(precision="float32"), 0)
+settings, _, start, chunks, _ = prepare(
+    [PatchSet.load(sys.argv[1])], TrainSettings(precision="float32", device="cpu"), 0
+)
+start = Stability(0).constrain(start)
 inputs, weight = torch.cat(list(chunks), 2).permute(1, 2, 0).contiguous(), settings.decorrelation
 
 
@@ -35,6 +41,12 @@ def adam(rate: float, batch: int, steps: int) -> Iterator[torch.Tensor]:
         optimiser.step()
         schedule.step()
         yield weights.detach()
+
+
+def ours(chunks: Chunks) -> Iterator[torch.Tensor]:
+    descent = Descent(start, chunks, Stability(weight), settings.tolerance)
+    for _ in descent:
+        yield descent.weights
 
 
 def seconds_to(target: float, steps: Iterator[torch.Tensor]) -> float:
@@ -65,18 +77,25 @@ history, began_s = [], time.perf_counter()
 plain.lbfgs(inputs, start, weight, lambda loss: history.append((time.perf_counter() - began_s, loss)))
 target = 1.01 * min(loss for _, loss in history)
 lbfgs_s = next(seconds for seconds, loss in history if loss <= target)
-grid = [(rate, batch, steps) for rate in (0.01, 0.03) for batch in (512, 1024, 2048) for steps in (250, 500)]
+grid = [
+    (rate, batch, steps)
+    for rate in (0.005, 0.015)
+    for batch in (1024, 2048)
+    for steps in (768_000 // batch, 1_536_000 // batch)
+]
 adam_s, best = min((seconds_to(target, adam(*choice)), choice) for choice in grid)
 print(f"Target loss {target:.4f}. L-BFGS: {lbfgs_s:.1f} s (all {history[-1][0]:.1f} s)")
 print(f"Adam, best of {len(grid)} (rate, batch, steps = {best}): {adam_s:.1f} s")
 
 subunits, cells, width = start.shape
 operations = inputs.shape[1] * (8 * subunits * cells * width + 4 * cells**2)
-for dtype in dict.fromkeys([product_dtype("auto"), torch.float32]):
-    fast = [chunk.to(dtype) for chunk in chunks]
-    ours_s = seconds_to(target, (weights for weights, _ in descend(start, fast, weight, settings.tolerance)))
+for dtype in dict.fromkeys([product_dtype("auto", torch.device("cpu")), torch.float32]):
+    fast = Chunks()
+    for chunk in chunks:
+        fast.append(chunk.to(dtype))
+    ours_s = seconds_to(target, ours(fast))
     began_s = time.perf_counter()
-    for chunk in fast * 5:
+    for chunk in [*fast] * 5:
         terms_and_gradient(start, [chunk], weight)
     rate = 5 * operations / (time.perf_counter() - began_s)
     print(

@@ -8,9 +8,11 @@ import numpy as np
 from .checks import REFUSALS
 from .footage.source import StereoSource
 from .messages import Progress, silent
+from .opening import as_sources
 from .probes import PROBES, spread
 from .sampling import Sampler
 from .settings import PatchSettings, random_generator
+from .storage import AnyPath
 from .survey import Survey, survey_all
 
 SITES_A_MOMENT = 1000
@@ -41,16 +43,18 @@ class Inspection:
 
 
 def inspect(
-    source: StereoSource, settings: PatchSettings | None = None, *, seed: int = 0, progress: Progress = silent
+    source: StereoSource | AnyPath,
+    settings: PatchSettings | None = None,
+    *,
+    seed: int = 0,
+    progress: Progress = silent,
 ) -> Inspection:
     """Make the checks that `extract` makes, without refusing anything or cutting patches."""
     settings = settings or PatchSettings()
-    (survey,) = survey_all([source], settings, progress)
+    (survey,) = survey_all(as_sources(source), settings, progress)
     sampler = Sampler(survey, settings, random_generator(seed))
-    shares = [
-        sampler.passing_share(moment, SITES_A_MOMENT)
-        for moment in sampler.moments(spread(sampler.starts, PROBES))
-    ]
+    for moment in sampler.moments(spread(sampler.starts, PROBES)):
+        sampler.try_sites(moment, SITES_A_MOMENT)
     (middle,) = survey.source.read([len(survey.source) // 2])
     left, right = survey.geometry.apply(middle.left, 0), survey.geometry.apply(middle.right, 1)
-    return Inspection(survey, float(np.mean(shares)) if shares else 0.0, (left, right))
+    return Inspection(survey, sampler.pass_share, (left, right))

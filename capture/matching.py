@@ -60,17 +60,47 @@ def match_points(left: np.ndarray, right: np.ndarray) -> Matches:
     return Matches(np.stack([start, end], 1)[good].astype(float), features)
 
 
-def disparity_map(left: np.ndarray, right: np.ndarray, low: float, high: float) -> np.ndarray:
-    """Disparity at each left pixel of a row-aligned pair, or NaN where no match is clear."""
+def disparity_map(
+    left: np.ndarray, right: np.ndarray, low: float, high: float, smooth: bool = False
+) -> np.ndarray:
+    """Disparity at each left pixel of a row-aligned pair, or NaN where no match is clear.
+
+    `smooth` takes semi-global matching, which fills blank surfaces and costs several times more.
+    """
     first = int(np.floor(low)) - 1
     count = 16 * int(np.ceil((high + 2 - first) / 16))
     # The matcher leaves blank a margin as wide as its search, so give it one to spare.
     before, after, rim = max(first + count, 0) + BLOCK, max(-first, 0) + BLOCK, BLOCK // 2 + 1
     padded = [cv2.copyMakeBorder(i, rim, rim, before, after, cv2.BORDER_REPLICATE) for i in (left, right)]
-    matcher = cv2.StereoBM.create(count, BLOCK)
+    matcher: cv2.StereoMatcher = cv2.StereoBM.create(count, BLOCK)
+    if smooth:
+        matcher = cv2.StereoSGBM.create(
+            first,
+            count,
+            5,
+            200,
+            800,
+            1,
+            uniquenessRatio=10,
+            speckleWindowSize=60,
+            speckleRange=1,
+            mode=cv2.STEREO_SGBM_MODE_SGBM_3WAY,
+        )
     matcher.setMinDisparity(first)
     sixteenths = matcher.compute(*padded)[rim:-rim, before:-after]
     return np.where(sixteenths >= 16 * first, sixteenths * np.float32(1 / 16), np.nan)
+
+
+def dense_disparity(left: np.ndarray, right: np.ndarray, low: float, high: float) -> np.ndarray:
+    """A full-size disparity map. Wide ranges are matched at half size, where a pixel matters less."""
+    scale = 0.5 if high - low > 48 else 1
+    found = (
+        disparity_map(resize(left, scale), resize(right, scale), low * scale, high * scale, smooth=True)
+        / scale
+    )
+    found = cv2.resize(found, left.shape[::-1], interpolation=cv2.INTER_NEAREST)
+    right_x = np.arange(left.shape[1]) - found
+    return np.where((right_x >= 0) & (right_x < left.shape[1]), found, np.nan)
 
 
 def match_patches(left: np.ndarray, right: np.ndarray, search_px: int) -> tuple[np.ndarray, ...]:

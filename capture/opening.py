@@ -8,9 +8,13 @@ from .calibration.fitting import apply_given, apply_nearby
 from .calibration.formats import read_calibration
 from .footage.layouts import existing, find_eyes
 from .footage.source import StereoSource
+from .messages import InputError
 from .settings import FootageSettings
 from .storage import AnyPath
 from .synchrony import synchronise
+
+Footage = StereoSource | AnyPath | Sequence[StereoSource | AnyPath]
+"""Recordings: sources, or paths that each hold both eyes."""
 
 
 def open_footage(
@@ -34,7 +38,7 @@ def open_footage(
     source = find_eyes(path, None if right is None else existing(right), settings.layout)
     if settings.offset:
         source = source.delayed(settings.offset)
-    source = source.between(settings.start_s, settings.end_s)
+    source = replace(source.between(settings.start_s, settings.end_s), reading=f"{settings} {given or files}")
 
     def settle(source: StereoSource) -> StereoSource:
         if settings.offset is None and not source.layout:
@@ -47,3 +51,10 @@ def open_footage(
         return apply_nearby(source, folder) if files is None and folder.is_dir() else source
 
     return replace(source, pending=settle) if defer else settle(source)
+
+
+def as_sources(footage: Footage) -> list[StereoSource]:
+    given = footage if isinstance(footage, Sequence) and not isinstance(footage, str) else [footage]
+    if not given:
+        raise InputError("No footage was given. Name a stereo recording, or give --left and --right.")
+    return [each if isinstance(each, StereoSource) else open_footage(each, defer=True) for each in given]

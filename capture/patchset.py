@@ -1,8 +1,10 @@
 """A patch set: samples, where each came from, and their stored form."""
 
 import json
+import math
 from collections.abc import Iterable
-from dataclasses import dataclass
+from contextlib import ExitStack
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, Self
 
@@ -30,7 +32,7 @@ RECORD = np.dtype(
 Batch = tuple[np.ndarray, np.ndarray]  # pixels and their records
 
 
-@dataclass(frozen=True, eq=False, repr=False)
+@dataclass(eq=False, repr=False)
 class PatchSet:
     """Samples of both eyes at two times.
 
@@ -41,6 +43,7 @@ class PatchSet:
     pixels: np.ndarray
     records: np.ndarray
     provenance: dict[str, Any]
+    _file: Path | None = field(default=None, init=False)
 
     def __len__(self) -> int:
         return len(self.pixels)
@@ -61,7 +64,7 @@ class PatchSet:
             raise InputError(f"{folder} is not a patch set: it has no {MANIFEST}. Make one with `extract`.")
         try:
             provenance = parse_provenance((folder / MANIFEST).read_bytes(), FORMAT, FORMAT_VERSION, folder)
-            pixels, records = np.load(folder / PIXELS, mmap_mode="r"), np.load(folder / RECORDS)
+            pixels, records = (np.load(folder / name, mmap_mode="r") for name in (PIXELS, RECORDS))
             shape = pixel_shape(provenance)
         except InputError:
             raise
@@ -69,7 +72,22 @@ class PatchSet:
             raise InputError(f"The patch set {folder} is damaged ({error}). Extract it again.") from error
         if (pixels.shape, pixels.dtype, records.shape, records.dtype) != (shape, np.uint8, shape[:1], RECORD):
             raise InputError(f"The arrays in {folder} do not fit its manifest. Extract it again.")
-        return cls(pixels, records, provenance)
+        patches = cls(pixels, records, provenance)
+        patches._file = (folder / PIXELS).absolute()
+        return patches
+
+    def take(self, samples: np.ndarray) -> np.ndarray:
+        """Some samples' pixels. Stored ones are read past the map, whose pages would stay resident."""
+        if self._file is None or not isinstance(self.pixels, np.memmap):
+            return self.pixels[samples]
+        pixels = np.empty((len(samples), *self.pixels.shape[1:]), np.uint8)
+        with self._file.open("rb", buffering=0) as file:
+            for offset, sample in zip(
+                (self.pixels.offset + samples * self.pixels.strides[0]).tolist(), pixels
+            ):
+                file.seek(offset)
+                file.readinto(sample)
+        return pixels
 
 
 def pixel_shape(provenance: dict[str, Any]) -> tuple[int, ...]:
@@ -87,15 +105,23 @@ def gather(batches: Iterable[Batch], shape: tuple[int, ...]) -> Batch:
     return pixels, records
 
 
-def write_arrays(batches: Iterable[Batch], shape: tuple[int, ...], folder: Path) -> None:
-    """Stream batches to disk. Unlike a memory map, this reports a full disk and keeps memory flat."""
-    records = []
-    with (folder / PIXELS).open("wb") as file:
-        np.lib.format.write_array_header_1_0(file, {"descr": "|u1", "fortran_order": False, "shape": shape})
-        for pixels, batch in batches:
-            file.write(pixels.data)
-            records.append(batch)
-    np.save(folder / RECORDS, np.concatenate(records))
+def write_arrays(batches: Iterable[Batch], shape: tuple[int, ...], folder: Path, done: int = 0) -> None:
+    """Stream batches to disk after the first `done` samples. Unlike a map, this reports a full disk."""
+    with ExitStack() as stack:
+        files = []
+        for name, dtype, dimensions in ((PIXELS, np.dtype(np.uint8), shape), (RECORDS, RECORD, shape[:1])):
+            files.append(file := stack.enter_context((folder / name).open("r+b" if done else "wb")))
+            header = {
+                "descr": np.lib.format.dtype_to_descr(dtype),
+                "fortran_order": False,
+                "shape": dimensions,
+            }
+            np.lib.format.write_array_header_1_0(file, header)
+            file.seek(done * dtype.itemsize * math.prod(dimensions[1:]), 1)
+        for batch in batches:
+            for file, array in zip(files, batch):
+                file.write(array.data)
+                file.flush()  # a checkpoint may count these samples next
 
 
 def write_manifest(provenance: dict[str, Any], folder: Path) -> None:

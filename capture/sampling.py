@@ -53,6 +53,8 @@ class Moment(NamedTuple):
 class Sampler:
     """Visits sites in a random order of its own for each moment, and so never repeats a sample."""
 
+    TALLIES = ("visited", "kept", "is_cut", "fates")  # with its generator, all that sampling changes
+
     def __init__(self, survey: Survey, settings: PatchSettings, rng: np.random.Generator) -> None:
         self.survey, self.settings = survey, settings
         self.adapts = settings.recipe == "default"
@@ -65,6 +67,7 @@ class Sampler:
         self.first_site = rng.integers(max(len(self.sites), 1), size=len(survey.source))
         self.visited = np.zeros(len(survey.source), int)
         self.is_cut = np.zeros(len(survey.source), bool)
+        self.kept = np.zeros(len(survey.source), int)
         self.fates = np.zeros(len(Fate), int)
         self.rng = rng
 
@@ -166,6 +169,7 @@ class Sampler:
         kept = np.flatnonzero(fates[places[:judged]] == Fate.KEPT)[:needed]
         used = places[kept[-1]] + 1 if len(kept) == needed else count
         self.visited[number] += used
+        self.kept[number] += len(kept)
         self.fates += np.bincount(fates[:used], minlength=len(Fate))
         return candidates[kept]
 
@@ -174,20 +178,25 @@ class Sampler:
         number, records = moment.now.number, np.zeros(0, RECORD)
         limit = min(len(self.sites), self.visited[number] + MAX_TRIES_A_SAMPLE * quota)
         self.is_cut[number] = moment.is_cut
-        count = int(1.5 * quota / self.pass_share) + 16
+        count = 4 * quota + 500
         while not moment.is_cut and len(records) < quota and self.visited[number] < limit:
             count = min(count, limit - self.visited[number])
             records = np.concatenate([records, self._visit(moment, count, quota - len(records))])
-            count *= 3
+            rate = self.kept[number] / self.visited[number]
+            if rate < 1 / MAX_TRIES_A_SAMPLE:  # what little passes would be a heap of near copies
+                break
+            count = int(1.2 * (quota - len(records)) / rate) + 16
         pixels = np.stack(self._cut(moment.now, records) + self._cut(moment.later, records), 1)
         return pixels.reshape(len(records), 2, 2, *pixels.shape[2:]), records
 
-    def passing_share(self, moment: Moment, count: int) -> float:
-        """The share of a moment's next `count` sites that pass."""
-        count = min(count, len(self.sites))
-        return 0 if moment.is_cut else len(self._visit(moment, count, count)) / count
+    def try_sites(self, moment: Moment, count: int) -> None:
+        """Judge a moment's next `count` sites, only to learn how many pass."""
+        self.is_cut[moment.now.number] = moment.is_cut
+        if not moment.is_cut:
+            self._visit(moment, min(count, len(self.sites)), count)
 
     @property
     def pass_share(self) -> float:
-        """The share of the sites visited so far that were kept."""
-        return float((self.fates[Fate.KEPT] + 1) / (self.fates.sum() + 1))
+        """The share of sites that passed, averaged over the moments seen so far."""
+        seen = (self.visited > 0) | self.is_cut
+        return float((self.kept[seen] / np.maximum(self.visited[seen], 1)).sum() / max(seen.sum(), 1))

@@ -29,28 +29,37 @@ def check_output(path: Path, force: bool) -> Path:
     return folder
 
 
+def unwritable(folder: Path, error: OSError) -> InputError:
+    return InputError(f"Cannot write in {folder}: {error.strerror}. Choose another output.")
+
+
+def publish(scratch: Path, folder: Path, names: Sequence[str], force: bool) -> None:
+    """Move finished results into `folder`, in order. Its other files are never touched."""
+    folder.mkdir(parents=True, exist_ok=True)
+    for name in names:
+        check_output(folder / name, force)  # another run may have finished meanwhile
+    if len(names) > 1:
+        (folder / names[-1]).unlink(missing_ok=True)  # the last file vouches for the others
+    for name in names:
+        if (scratch / name).exists():
+            (scratch / name).replace(folder / name)
+        else:  # a result that this run has no use for must not linger from another
+            (folder / name).unlink(missing_ok=True)
+
+
 @contextmanager
 def staged_folder(folder: AnyPath, names: Sequence[str], force: bool) -> Iterator[Path]:
-    """Yield a scratch folder, and on success move `names` from it into `folder`, in order.
-
-    Other files in `folder` are never touched, even with `force`.
-    """
+    """Yield a scratch folder, and on success publish `names` from it."""
     folder = Path(folder)
     for name in names:
         nearest = check_output(folder / name, force)
     try:
         scratch = TemporaryDirectory(prefix=".cyclopean-", dir=nearest)
     except OSError as error:
-        raise InputError(f"Cannot write in {nearest}: {error.strerror}. Choose another output.") from error
+        raise unwritable(nearest, error) from error
     with scratch:
         yield Path(scratch.name)
-        folder.mkdir(parents=True, exist_ok=True)
-        for name in names:
-            check_output(folder / name, force)  # another run may have finished meanwhile
-        if len(names) > 1:
-            (folder / names[-1]).unlink(missing_ok=True)  # the last file vouches for the others
-        for name in names:
-            Path(scratch.name, name).replace(folder / name)
+        publish(Path(scratch.name), folder, names, force)
 
 
 def check_suffix(path: Path, suffixes: Sequence[str]) -> None:

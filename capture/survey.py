@@ -6,11 +6,11 @@ from typing import Any
 
 import numpy as np
 
-from .checks import check_footage
+from .checks import REFUSALS, check_footage
 from .footage.source import StereoSource
 from .geometry import Geometry, lit_area
 from .matching import resize
-from .messages import Finding, Progress, silent
+from .messages import Finding, InputError, Progress, silent
 from .probes import MAX_AREA_PX, Probes, halvings_to
 from .rows import RowModel
 from .settings import PatchSettings
@@ -132,11 +132,25 @@ def survey(
     )
 
 
-def survey_all(
-    sources: Sequence[StereoSource], settings: PatchSettings, progress: Progress
-) -> Iterator[Survey]:
+def held_where_possible(sources: Sequence[StereoSource], progress: Progress) -> Iterator[StereoSource]:
+    """The sources, settled, and in memory for as long as there is room."""
     room = HOLD_BYTES
     for source in sources:
         if (size := 2 * len(source) * source.width * source.height) <= room:
             source, room = source.held(progress), room - size
-        yield survey(source.settled(), settings, progress)
+        yield source.settled()
+
+
+def survey_all(
+    sources: Sequence[StereoSource], settings: PatchSettings, progress: Progress
+) -> Iterator[Survey]:
+    return (survey(source, settings, progress) for source in held_where_possible(sources, progress))
+
+
+def accepted(survey: Survey, allow_faults: bool) -> Survey:
+    faults = [
+        f"{finding.message} [{finding.code}]" for finding in survey.findings if finding.code in REFUSALS
+    ]
+    if faults and not allow_faults:
+        raise InputError(f"{survey.source.name}: {' '.join(faults)}\nFor a control, add --allow-faults.")
+    return survey

@@ -1,19 +1,30 @@
 """The whole job in one call."""
 
-from collections.abc import Sequence
-from tempfile import TemporaryDirectory
+from typing import NamedTuple
 
 import analysis
 import capture
 import stability
+from analysis import report
+from capture.extraction import extract_once
 from capture.messages import Progress, silent
+from capture.opening import Footage
+from capture.resuming import resumable_folder
 from capture.storage import AnyPath, staged_folder
+from stability.devices import choose_device
 
-RESULTS = ("gallery.png", "cells.npz")
+RESULTS = ("gallery.png", *report.RESULTS, "cells.npz")
+
+
+class Run(NamedTuple):
+    """What `learn` made."""
+
+    population: "stability.Population"
+    measurements: "analysis.Measurements"
 
 
 def learn(
-    footage: capture.StereoSource | Sequence[capture.StereoSource],
+    footage: Footage,
     output: AnyPath,
     patch_settings: capture.PatchSettings | None = None,
     train_settings: stability.TrainSettings | None = None,
@@ -22,20 +33,19 @@ def learn(
     force: bool = False,
     allow_faults: bool = False,
     progress: Progress = silent,
-) -> "stability.Population":
-    """Extract patches, train cells on them, and write `cells.npz` and `gallery.png` in `output`."""
-    with staged_folder(output, RESULTS, force) as scratch:
-        with TemporaryDirectory(dir=scratch) as folder:
-            patches = capture.extract(
-                footage,
-                patch_settings,
-                seed=seed,
-                output=folder,
-                allow_faults=allow_faults,
-                progress=progress,
-            )
-            population = stability.train(patches, train_settings, seed=seed, progress=progress)
-            del patches  # Windows cannot remove a file that is still mapped
-        population.save(scratch / "cells.npz")
-        analysis.save_figure(analysis.plot_gallery(population), scratch / "gallery.png")
-    return population
+) -> Run:
+    """Extract patches, train and measure cells, and write the cells, gallery and report in `output`."""
+    choose_device((train_settings or stability.TrainSettings()).device)
+    with resumable_folder(output, RESULTS, force) as scratch:
+        patch_settings = patch_settings or capture.PatchSettings()
+        extract_once(footage, patch_settings, seed, scratch / "patches", allow_faults, progress)
+        population = stability.train(
+            scratch / "patches", train_settings, seed=seed, workspace=scratch, progress=progress
+        )
+        progress("Measuring", 0, None)
+        measurements = analysis.measure(population, seed=seed)
+        with staged_folder(scratch, RESULTS, force=True) as results:
+            population.save(results / "cells.npz")
+            analysis.save_figure(analysis.plot_gallery(population), results / "gallery.png")
+            report.write_analysis(measurements, results)
+    return Run(population, measurements)

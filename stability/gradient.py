@@ -13,13 +13,13 @@ from torch import Tensor
 
 from .formula import ENERGY_FLOOR, VARIANCE_FLOOR, Terms
 
-KEPT_BYTES = 2**27  # drives beyond this are computed twice rather than kept between the passes
+KEPT_BYTES = 2**24  # drives past this would leave the cache, so they are computed twice instead
 
 
 def respond(weights: Tensor, chunk: Tensor) -> tuple[Tensor, Tensor]:
     """Drives (subunit, cell, time, sample) and activities (cell, time, sample)."""
     drive = (weights.flatten(0, 1) @ chunk.flatten(1)).view(*weights.shape[:2], *chunk.shape[1:])
-    energy = torch.addcmul(drive.new_tensor(ENERGY_FLOOR), drive[0], drive[0])
+    energy = torch.addcmul(drive.new_full((), ENERGY_FLOOR), drive[0], drive[0])
     for subunit in drive[1:]:
         energy.addcmul_(subunit, subunit)
     return drive, energy.sqrt_()
@@ -30,7 +30,7 @@ def terms_and_gradient(weights: Tensor, chunks: Sequence[Tensor], weight: float)
 
     Each chunk is (input, time, sample), in the precision that the products are to use.
     """
-    cells, count = weights.shape[1], sum(chunk.shape[-1] for chunk in chunks)
+    cells, count = weights.shape[1], 0
     fast = chunks[0].dtype
     fast_weights = weights.to(fast)
     sums, squares = weights.new_zeros(2, cells, 2)
@@ -41,6 +41,7 @@ def terms_and_gradient(weights: Tensor, chunks: Sequence[Tensor], weight: float)
         if origin is None:  # moments about a rough mean lose no digits to cancellation
             origin = active.mean((1, 2), keepdim=True)
         shifted = active.to(weights.dtype, copy=True).sub_(origin)
+        count += chunk.shape[-1]
         sums += shifted.sum(2)
         squares += torch.linalg.vector_norm(shifted, dim=2).square_()
         cross += torch.linalg.vecdot(shifted[:, 0], shifted[:, 1])

@@ -7,13 +7,11 @@ import torch
 from torch import Tensor
 
 from capture import PatchSet
-from capture.messages import Progress
 
 from .settings import TrainSettings
 from .whitening import contrast
 
-CHUNK = 1024
-BLOCK = 256  # samples converted at a time; their pixels stay in the cache
+CHUNK = 2048
 TIME_BLOCKS, HELD_OUT = 20, (5, 14)
 BASIS_SAMPLES = 3000
 
@@ -48,63 +46,61 @@ def mirrored(images: Tensor, variant: int) -> Tensor:
     return images.flip([dim for bit, dim in ((1, -1), (2, -2)) if variant & bit])
 
 
+def take(patch_sets: Sequence[PatchSet], samples: np.ndarray) -> Tensor:
+    """Pixels (sample, time, eye, y, x) of ascending samples, numbered through all the sets."""
+    firsts = np.cumsum([0, *map(len, patch_sets)])
+    parts = np.split(samples, np.searchsorted(samples, firsts[1:-1]))
+    pixels = [
+        patches.take(part - first) for patches, part, first in zip(patch_sets, parts, firsts) if len(part)
+    ]
+    return torch.from_numpy(pixels[0] if len(pixels) == 1 else np.concatenate(pixels))
+
+
 def basis_sample(
     patch_sets: Sequence[PatchSet], training: np.ndarray, mirror: bool, rng: np.random.Generator
 ) -> Tensor:
     """Single-eye patches (patch, y, x) to fit the whitening to."""
-    chosen = np.zeros(len(training), bool)
-    chosen[rng.permutation(np.flatnonzero(training))[:BASIS_SAMPLES]] = True
-    masks = np.split(chosen, np.cumsum([len(patches) for patches in patch_sets])[:-1])
-    images = torch.from_numpy(
-        np.concatenate([p.pixels[mask, 0] for p, mask in zip(patch_sets, masks)])
-    ).flatten(0, 1)
+    chosen = np.sort(rng.permutation(np.flatnonzero(training))[:BASIS_SAMPLES])
+    images = take(patch_sets, chosen)[:, 0].flatten(0, 1)
     return torch.cat([mirrored(images[variant::4], variant) for variant in range(4)]) if mirror else images
 
 
-def project(
-    patch_sets: Sequence[PatchSet], basis: Tensor, mirror: bool, dtype: torch.dtype, progress: Progress
-) -> Tensor:
-    """Every sample's components, (sample, time, eye, component).
+def project(pixels: Tensor, basis: Tensor, variant: int) -> Tensor:
+    """Components (component, ..., eye) of patches (..., eye, y, x), mirrored as `variant` says.
 
     Mirroring flips the basis, not the pixels. A world flipped left to right also swaps the
     eyes: either change alone would negate the disparity.
     """
-    variants = 4 if mirror else 1
-    bases = [mirrored(basis, variant).flatten(1).T.contiguous() for variant in range(variants)]
-    components = torch.empty(sum(map(len, patch_sets)), 2, 2, len(basis), dtype=dtype)
-    buffer = np.empty((BLOCK, 2, 2, basis[0].numel()), np.float32)
-    done = 0
-    for patches in patch_sets:
-        for start in range(0, len(patches), BLOCK):
-            pixels = patches.pixels[start : start + BLOCK].reshape(-1, *buffer.shape[1:])
-            for variant, flipped in enumerate(bases):
-                own = pixels[variant::variants]
-                buffer[: len(own)] = own
-                found = torch.from_numpy(buffer[: len(own)]) @ flipped
-                components[done + variant : done + len(pixels) : variants] = (
-                    found.flip(2) if variant & 1 else found
-                )
-            done += len(pixels)
-            progress("Whitening", done, len(components))
-    return components
+    rows = pixels.flatten(-2).to(basis)
+    rows -= rows[..., rows.shape[-1] // 2, None].clone()  # exact, and leaves rounding little to act on
+    components = (rows @ mirrored(basis, variant).flatten(1).T).movedim(-1, 0)
+    return components.flip(-1) if variant & 1 else components
 
 
-def make_chunks(
-    components: Tensor, members: np.ndarray, settings: TrainSettings, rng: np.random.Generator
-) -> list[Tensor]:
-    """The chosen samples in random order, as near-equal chunks (input, time, sample)."""
-    order = torch.from_numpy(rng.permutation(np.flatnonzero(members)))
-    strangers = order.roll(len(order) // 2)
-    parts = max(1, round(len(order) / CHUNK))
-    chunks = []
-    for own, other in zip(order.tensor_split(parts), strangers.tensor_split(parts)):
-        samples = components[own].float()
-        if settings.shuffle == "eyes":
-            samples[:, :, 1] = components[other, :, 1]
-        elif settings.shuffle == "time":
-            samples[:, 1] = components[other, 1]
-        samples = samples.flatten(2)
-        if settings.contrast_gain:
-            samples /= contrast(samples, 2)
-        chunks.append(samples.to(components.dtype).permute(2, 1, 0).contiguous())
-    return chunks
+def make_chunk(
+    patch_sets: Sequence[PatchSet], samples: np.ndarray, basis: Tensor, settings: TrainSettings
+) -> Tensor:
+    """The inputs (input, time, sample) for these samples, which come in random order."""
+    blocks = enumerate(np.array_split(samples, 8))  # small enough to stay in the cache
+    projected = [
+        project(take(patch_sets, np.sort(block)), basis, n % 4 * bool(settings.mirror))
+        for n, block in blocks
+        if len(block)
+    ]
+    inputs = torch.cat(
+        [block.permute(3, 0, 2, 1) for block in projected], 3
+    ).float()  # (eye, component, time, sample)
+    # Blocks are in order of time, so this shift brings samples from another block and another time.
+    shift = len(samples) * 9 // 16
+    if settings.shuffle == "eyes":
+        inputs[1] = inputs[1].roll(shift, -1)
+    elif settings.shuffle == "time":
+        inputs[:, :, 1] = inputs[:, :, 1].roll(shift, -1)
+    inputs = inputs.flatten(0, 1)
+    return (inputs / contrast(inputs, 0) if settings.contrast_gain else inputs).to(basis.dtype).contiguous()
+
+
+def deal(members: np.ndarray, rng: np.random.Generator) -> list[np.ndarray]:
+    """The chosen samples, dealt at random into near-equal chunks."""
+    order = rng.permutation(np.flatnonzero(members))
+    return np.array_split(order, max(1, round(len(order) / CHUNK))) if len(order) else []

@@ -39,6 +39,7 @@ class TrainSettings(Settings):
     """How cells are learned from patches."""
 
     recipe: Recipe | None = setting(None, "Unset: the recipe that the patches were cut with.")
+    objective: Literal["stability", "isa"] = setting("stability", "isa is independent subspace analysis.")
     cells: int = setting(100, "Number of cells.", (2, 1024))
     subunits: int = setting(2, "Subunits in a cell.", (1, 16))
     window: float | None = by_recipe(
@@ -57,6 +58,7 @@ class TrainSettings(Settings):
     precision: Literal["auto", "bfloat16", "float32"] = setting(
         "auto", "Of the matrix products; auto takes bfloat16 where the processor is quick at it."
     )
+    device: str = setting("auto", "cpu, cuda, cuda:1 or mps; auto takes a CUDA card if there is one.")
 
     def resolved(self, patches_recipe: Recipe) -> Self:
         """These settings with nothing left unset."""

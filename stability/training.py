@@ -3,7 +3,9 @@
 from collections.abc import Sequence
 from dataclasses import asdict
 from itertools import islice
-from typing import NamedTuple
+from pathlib import Path
+from tempfile import TemporaryFile, gettempdir
+from typing import IO, NamedTuple
 
 import numpy as np
 import torch
@@ -11,12 +13,15 @@ from torch import Tensor
 
 from capture import InputError, PatchSet
 from capture.messages import Progress, silent
+from capture.resuming import Checkpoint, check_space
 from capture.settings import random_generator
-from capture.storage import library_versions
+from capture.storage import AnyPath, library_versions
 
-from .gradient import terms_and_gradient
-from .inputs import basis_sample, make_chunks, project, split_by_time
-from .optimiser import descend, unit_cells
+from .chunks import Chunks, room_bytes
+from .devices import choose_device, product_dtype
+from .inputs import basis_sample, deal, make_chunk, split_by_time
+from .objectives import Custom, Loss, Objective, Sparseness, Stability
+from .optimiser import Descent
 from .population import Population
 from .settings import TrainSettings
 from .whitening import fit_basis, gaussian_window
@@ -30,16 +35,8 @@ class Problem(NamedTuple):
     settings: TrainSettings
     basis: Tensor  # (component, y, x)
     weights: Tensor  # (subunit, cell, eye * component)
-    training: list[Tensor]  # chunks (input, time, sample)
-    held_out: list[Tensor]
-
-
-def product_dtype(precision: str) -> torch.dtype:
-    if precision == "auto":
-        # Without these instructions bfloat16 is emulated, and slower than float32.
-        capable = any(torch.cpu.get_capabilities().get(name) for name in ("avx512_bf16", "amx_bf16"))
-        precision = "bfloat16" if capable and torch.backends.mkldnn.is_available() else "float32"
-    return getattr(torch, precision)
+    training: Chunks
+    held_out: Chunks
 
 
 def resolve(patch_sets: Sequence[PatchSet], settings: TrainSettings) -> TrainSettings:
@@ -56,77 +53,105 @@ def resolve(patch_sets: Sequence[PatchSet], settings: TrainSettings) -> TrainSet
 
 
 def prepare(
-    patch_sets: Sequence[PatchSet], settings: TrainSettings, seed: int, progress: Progress = silent
+    patch_sets: Sequence[PatchSet],
+    settings: TrainSettings,
+    seed: int,
+    spill: IO[bytes] | None = None,
+    progress: Progress = silent,
 ) -> Problem:
-    settings = resolve(patch_sets, settings)
+    """Whiten the samples. Those that do not fit the device go to the file `spill`, if there is one."""
+    settings, device = resolve(patch_sets, settings), choose_device(settings.device)
     assert settings.window and settings.components and settings.dropped is not None
     rng = random_generator(seed)
-    generator = torch.Generator().manual_seed(int(rng.integers(2**63)))
     training, held_out = np.hstack([split_by_time(patches) for patches in patch_sets])
-    size_px, mirror = patch_sets[0].size_px, bool(settings.mirror)
+    size_px = patch_sets[0].size_px
     basis = fit_basis(
-        basis_sample(patch_sets, training, mirror, rng),
+        basis_sample(patch_sets, training, bool(settings.mirror), rng),
         gaussian_window(size_px, settings.window * size_px),
         settings.components,
         settings.dropped,
         bool(settings.contrast_gain),
-        generator,
+        torch.Generator().manual_seed(int(rng.integers(2**63))),
     )
-    components = project(patch_sets, basis, mirror, product_dtype(settings.precision), progress)
+    fast_basis, room = basis.to(device, product_dtype(settings.precision, device)), room_bytes(device)
+    parts = Chunks(), Chunks()
+    for chunks, members in zip(parts, (training, held_out)):
+        for samples in deal(members, rng):
+            chunk = make_chunk(patch_sets, samples, fast_basis, settings)
+            room -= chunk.nbytes
+            chunks.append(chunk, spill if room < 0 else None)
+            progress("Whitening", parts[0].samples + parts[1].samples, len(training))
     start = rng.standard_normal((settings.subunits, settings.cells, 2 * len(basis)), np.float32)
-    chunks = (
-        make_chunks(components, part, settings, rng) if part.any() else [] for part in (training, held_out)
-    )
-    return Problem(settings, basis, unit_cells(torch.from_numpy(start)), *chunks)
+    return Problem(settings, basis, torch.from_numpy(start), *parts)
 
 
-def score(weights: Tensor, chunks: list[Tensor], weight: float) -> dict[str, float] | None:
+def score(objective: Objective, weights: Tensor, chunks: Chunks) -> dict[str, float] | None:
     if not chunks:
         return None
-    terms, _ = terms_and_gradient(weights, chunks, weight)
     return {
-        "samples": sum(chunk.shape[-1] for chunk in chunks),
-        "stability": float(terms.stability),
-        "decorrelation": float(terms.decorrelation),
-        "loss": float(terms.loss(weight)),
+        "samples": chunks.samples,
+        **dict(zip(objective.terms, objective.evaluate(weights, chunks)[0].tolist())),
     }
 
 
+def choose_objective(settings: TrainSettings, loss: Loss | None) -> Objective:
+    if loss:
+        return Custom(loss)
+    return Sparseness() if settings.objective == "isa" else Stability(settings.decorrelation or 0)
+
+
 def train(
-    patches: PatchSet | Sequence[PatchSet],
+    patches: PatchSet | AnyPath | Sequence[PatchSet | AnyPath],
     settings: TrainSettings | None = None,
     *,
     seed: int = 0,
+    loss: Loss | None = None,
+    workspace: AnyPath | None = None,
     progress: Progress = silent,
 ) -> Population:
     """Learn cells from random weights, by making them stable over time and uncorrelated.
 
-    The result's `provenance` has both terms on the training samples and on held-out blocks of time.
+    `patches` is one or more patch sets, or their folders. `loss` replaces the objective: it takes the
+    activities (sample, cell) at the two times and returns one number. Given a `workspace` folder, an
+    interrupted run resumes from there. The result's `provenance` has the objective's terms on the
+    training samples and on held-out blocks of time.
     """
-    patch_sets = [patches] if isinstance(patches, PatchSet) else patches
-    settings, basis, weights, training, held_out = prepare(
-        patch_sets, settings or TrainSettings(), seed, progress
-    )
-    assert settings.decorrelation is not None
-    curve = []
-    steps = descend(weights, training, settings.decorrelation, settings.tolerance)
-    for step in islice(steps, settings.max_steps):
-        weights, terms = step
-        curve.append([round(float(term), 5) for term in terms])
-        progress("Training", len(curve), None)
-    filters = torch.einsum("scek,kyx->cseyx", weights.unflatten(2, (2, -1)), basis)
-    provenance = {
-        "settings": asdict(settings),
+    given = patches if isinstance(patches, Sequence) and not isinstance(patches, str) else [patches]
+    patch_sets = [each if isinstance(each, PatchSet) else PatchSet.load(each) for each in given]
+    settings = resolve(patch_sets, settings or TrainSettings())
+    objective = choose_objective(settings, loss)
+    job = {
+        "settings": asdict(settings) | ({"objective": "custom"} if loss else {}),
         "seed": seed,
         "versions": library_versions("torch"),
-        "synthetic": any(patches.provenance["synthetic"] for patches in patch_sets),
-        "patches": [patches.provenance for patches in patch_sets],
-        "components": len(basis),
-        "precision": str(training[0].dtype).removeprefix("torch."),
-        "steps": len(curve),
-        "converged": len(curve) < settings.max_steps,
-        "training": score(weights, training, settings.decorrelation),
-        "held_out": score(weights, held_out, settings.decorrelation),
-        "curve": curve,
+        "synthetic": any(each.provenance["synthetic"] for each in patch_sets),
+        "patches": [each.provenance for each in patch_sets],
     }
-    return Population(filters, basis, provenance)
+    folder, device = Path(workspace or gettempdir()), choose_device(settings.device)
+    folder.mkdir(parents=True, exist_ok=True)
+    sample_bytes = 4 * (settings.components or 0) * product_dtype(settings.precision, device).itemsize
+    check_space(folder, sum(map(len, patch_sets)) * sample_bytes - room_bytes(device))
+    # A function has no signature by which to tell that it is the same as before.
+    checkpoint = Checkpoint(folder, "training", job) if workspace and not loss else None
+
+    with TemporaryFile(dir=folder, buffering=0) as spill:
+        _, basis, start, training, held_out = prepare(patch_sets, settings, seed, spill, progress)
+        descent = Descent(start, training, objective, settings.tolerance)
+        if checkpoint and (state := checkpoint.load()):
+            descent.restore(state)
+        for step in islice(descent, settings.max_steps - len(descent.history)):
+            if checkpoint:
+                checkpoint.save_when_due(descent.state)
+            progress("Training", step, None)
+        outcome = {
+            "components": len(basis),
+            "device": str(device),
+            "precision": str(training[0].dtype).removeprefix("torch."),
+            "steps": len(descent.history),
+            "converged": descent.converged,
+            "training": score(objective, descent.weights, training),
+            "held_out": score(objective, descent.weights, held_out),
+            "curves": dict(zip(objective.terms, descent.curves().T.astype(float).round(5).tolist())),
+        }
+    filters = torch.einsum("scek,kyx->cseyx", descent.weights.cpu().unflatten(2, (2, -1)), basis)
+    return Population(filters, basis, job | outcome)

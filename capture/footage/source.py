@@ -61,6 +61,7 @@ class StereoSource:
     findings: tuple[Finding, ...] = ()
     warnings: tuple[str, ...] = ()
     span_s: tuple[float, float] = (-np.inf, np.inf)
+    reading: str = ""  # the settings and calibration that it was opened with
     layout: str | None = None  # where one picture holds both eyes
     calibration: "Calibration | None" = None  # where the frames are rectified
     pending: "Callable[[StereoSource], StereoSource] | None" = None  # see `settled`
@@ -207,6 +208,8 @@ class StereoSource:
 
     def held(self, progress: Progress = silent) -> Self:
         """The same source, decoded once into memory as grey."""
+        if all(track.held for track in self.tracks):
+            return self
         images = np.empty((2, len(self), self.height, self.width), np.uint8)
         for pair in self:
             images[0, pair.number], images[1, pair.number] = pair.left, pair.right

@@ -24,6 +24,7 @@ class Track(ABC):
     timed = True  # false where times_s only counts frames at an assumed rate
     colour = False
     synthetic = False
+    held = False  # true where reading costs no decoding
     pixel_aspect = 1.0
     findings: tuple[Finding, ...] = ()
 
@@ -79,7 +80,7 @@ class DerivedTrack(Track):
         self.base = base
         self.name, self.width, self.height = base.name, base.width, base.height
         self.times_s, self.timed, self.findings = base.times_s, base.timed, base.findings
-        self.colour, self.synthetic = base.colour, base.synthetic
+        self.colour, self.synthetic, self.held = base.colour, base.synthetic, base.held
 
     @property
     def stored_size(self) -> tuple[int, int]:
@@ -140,13 +141,13 @@ class HeldTrack(DerivedTrack):
 
     def __init__(self, base: Track, frames: np.ndarray, images: np.ndarray) -> None:
         super().__init__(base)
-        self.held = dict(zip(frames.tolist(), images))
+        self.held, self.images = True, dict(zip(frames.tolist(), images))
 
     def read(self, frames: Sequence[int], colour: bool) -> Iterator[np.ndarray]:
         if colour:
             return self.base.read(frames, colour)
-        rest = self.base.read([frame for frame in frames if frame not in self.held], colour)
-        return (self.held[frame] if frame in self.held else next(rest) for frame in frames)
+        rest = self.base.read([frame for frame in frames if frame not in self.images], colour)
+        return (self.images[frame] if frame in self.images else next(rest) for frame in frames)
 
 
 class ArrayTrack(Track):
@@ -160,7 +161,7 @@ class ArrayTrack(Track):
             )
         if not rate_hz > 0:
             raise InputError(f"rate_hz must be positive, not {rate_hz}.")
-        self.images, self.name = images, name
+        self.images, self.name, self.held = images, name, True
         self.height, self.width = images.shape[1:3]
         self.times_s = np.arange(len(images)) / rate_hz
         self.colour = images.ndim == 4

@@ -1,5 +1,6 @@
 """Lossless stereo movies: two FFV1 streams in one Matroska file, readable at every moment."""
 
+import math
 from concurrent.futures import ThreadPoolExecutor
 from fractions import Fraction
 from pathlib import Path
@@ -9,6 +10,7 @@ import av
 import numpy as np
 
 from ..messages import Progress, silent
+from ..resuming import check_space
 from ..storage import AnyPath, staged_file
 from .source import StereoSource
 from .video import PAIRED_TAG, SYNTHETIC_TAG
@@ -70,6 +72,7 @@ def write_footage(
         staged_file(path, [".mkv"], force) as scratch,
         StereoWriter(scratch, shape, source.rate_hz, source.synthetic) as writer,
     ):
+        check_space(scratch.parent, len(source) * math.prod(shape))  # two eyes, compressed to about half
         for pair in source.read(colour=colour):
             writer.write((pair.left, pair.right), tuple(times_s[:, pair.number]))
             progress("Writing", pair.number + 1, len(source))

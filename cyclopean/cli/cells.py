@@ -13,27 +13,29 @@ import stability
 from analysis.settings import GallerySettings
 from capture.messages import InputError, Progress
 from capture.settings import FootageSettings, PatchSettings, WorldSettings
-from capture.storage import staged_file
+from capture.storage import check_suffix
 from stability.settings import TrainSettings
 
 from .footage import AllowFaults, Footage
 from .framework import Force, OutputFile, OutputFolder, Result, Seed
-from .wording import footage_warnings, patch_lines, training_lines
+from .wording import footage_warnings, measurement_lines, patch_lines, training_lines
 
 CellsFile = Annotated[Path, typer.Argument(metavar="CELLS.npz", help="Cells from `learn` or `train`.")]
 
 
 def training_summary(provenance: dict[str, Any], output: Path) -> dict[str, Any]:
-    brief = {key: value for key, value in provenance.items() if key != "curve"}
+    brief = {key: value for key, value in provenance.items() if key != "curves"}
     return {"output": str(output), "cells": provenance["settings"]["cells"], **brief}
 
 
-def learned(provenance: dict[str, Any], output: Path) -> Result:
-    from ..pipeline import RESULTS
-
+def learned(run: "cyclopean.Run", output: Path) -> Result:
+    provenance, measured = run.population.provenance, run.measurements.summary()
     (patches,) = provenance["patches"]
-    lines = [*patch_lines(patches), *training_lines(provenance), f"Wrote {', '.join(RESULTS)} in {output}"]
-    return Result(training_summary(provenance, output), lines, footage_warnings(patches))
+    lines = [*patch_lines(patches), *training_lines(provenance), *measurement_lines(measured)]
+    lines.append(f"Wrote cells.npz, gallery.png, cells.csv and report.html in {output}")
+    return Result(
+        {**training_summary(provenance, output), "measurements": measured}, lines, footage_warnings(patches)
+    )
 
 
 def learn(
@@ -47,11 +49,11 @@ def learn(
     force: Force = False,
     allow_faults: AllowFaults = False,
 ) -> Result:
-    """Learn cells from footage, and draw them.
+    """Learn cells from footage, then draw and measure them.
 
     Example: cyclopean learn --left left.mp4 --right right.mp4 -o run
     """
-    population = cyclopean.learn(
+    run = cyclopean.learn(
         footage.open(reading),
         output,
         patches,
@@ -61,7 +63,7 @@ def learn(
         allow_faults=allow_faults,
         progress=progress,
     )
-    return learned(population.provenance, output)
+    return learned(run, output)
 
 
 def demo(
@@ -78,10 +80,8 @@ def demo(
     Example: cyclopean demo -o demo
     """
     footage = capture.World(world, seed).footage()
-    population = cyclopean.learn(
-        footage, output, patches, training, seed=seed, force=force, progress=progress
-    )
-    return learned(population.provenance, output)
+    run = cyclopean.learn(footage, output, patches, training, seed=seed, force=force, progress=progress)
+    return learned(run, output)
 
 
 def train(
@@ -96,10 +96,13 @@ def train(
 
     Example: cyclopean train patches -o cells.npz
     """
-    with staged_file(output, [".npz"], force) as scratch:
+    from capture.resuming import resumable_folder
+
+    check_suffix(output, [".npz"])
+    with resumable_folder(output.parent, [output.name], force) as scratch:
         patch_sets = [capture.PatchSet.load(folder) for folder in patches]
-        population = stability.train(patch_sets, settings, seed=seed, progress=progress)
-        population.save(scratch)
+        population = stability.train(patch_sets, settings, seed=seed, workspace=scratch, progress=progress)
+        population.save(scratch / output.name, force=True)
     provenance = population.provenance
     return Result(training_summary(provenance, output), [*training_lines(provenance), f"Wrote {output}"])
 

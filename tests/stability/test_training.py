@@ -54,13 +54,11 @@ def test_held_out_blocks_share_no_frame_with_training(patches):
     assert len(held_out) > 4 and not training & held_out
 
 
-def test_mirroring_keeps_the_sign_of_disparity(patches):
-    pixels = np.zeros((4, 2, 2, 8, 8), np.uint8)
-    pixels[:, :, 0, 1, 5] = pixels[:, :, 1, 1, 2] = 1
-    seen = project(
-        [replace(patches, pixels=pixels)], torch.eye(64).view(64, 8, 8), True, torch.float32, lambda *_: None
-    )
-    y, x = np.divmod(seen[:, 0].argmax(-1).numpy(), 8)
+def test_mirroring_keeps_the_sign_of_disparity():
+    pixels = torch.zeros(2, 8, 8, dtype=torch.uint8)
+    pixels[0, 1, 5] = pixels[1, 1, 2] = 1
+    seen = [project(pixels, torch.eye(64).view(64, 8, 8), variant).argmax(0).numpy() for variant in range(4)]
+    y, x = np.divmod(seen, 8)
     assert (x[:, 0] - x[:, 1]).tolist() == [3] * 4
     assert y[:, 0].tolist() == [1, 1, 6, 6]
 

@@ -1,0 +1,51 @@
+"""The training inputs, as chunks that stay on the device while they fit and on disk after that."""
+
+from collections.abc import Callable, Sequence
+from typing import IO, overload
+
+import numpy as np
+import torch
+from torch import Tensor
+
+RESIDENT_BYTES = 2**29
+
+
+class Chunks(Sequence[Tensor]):
+    """A sequence of tensors (input, time, sample), each fetched when it is asked for."""
+
+    def __init__(self, fetchers: Sequence[Callable[[], Tensor]] = ()) -> None:
+        self.fetchers = list(fetchers)
+        self.samples = 0
+
+    def __len__(self) -> int:
+        return len(self.fetchers)
+
+    @overload
+    def __getitem__(self, index: int) -> Tensor: ...
+    @overload
+    def __getitem__(self, index: slice) -> "Chunks": ...
+    def __getitem__(self, index: int | slice) -> "Tensor | Chunks":
+        return Chunks(self.fetchers[index]) if isinstance(index, slice) else self.fetchers[index]()
+
+    def cycled(self, first: int, count: int) -> "Chunks":
+        return Chunks([self.fetchers[index % len(self)] for index in range(first, first + count)])
+
+    def append(self, chunk: Tensor, spill: IO[bytes] | None = None) -> None:
+        """Keep a chunk where it is, or move it to the end of the file `spill`."""
+        self.samples += chunk.shape[-1]
+        if spill is None:
+            self.fetchers.append(lambda: chunk)
+            return
+        offset, shape, dtype, device = spill.seek(0, 2), chunk.shape, chunk.dtype, chunk.device
+        chunk.flatten().view(torch.uint8).numpy(force=True).tofile(spill)
+        size = chunk.nbytes
+
+        def fetch() -> Tensor:
+            spill.seek(offset)
+            return torch.from_numpy(np.fromfile(spill, np.uint8, size)).view(dtype).view(shape).to(device)
+
+        self.fetchers.append(fetch)
+
+
+def room_bytes(device: torch.device) -> int:
+    return torch.cuda.mem_get_info(device)[0] // 2 if device.type == "cuda" else RESIDENT_BYTES
