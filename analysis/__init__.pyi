@@ -1,6 +1,16 @@
+from .feature_report import plot_features as plot_features
+from .features import FeatureStability as FeatureStability
+from .features import feature_stability as feature_stability
 from .gallery import plot_gallery as plot_gallery
+from .measurements import Measurements as Measurements
+from .measurements import measure as measure
+from .population_figures import plot_population as plot_population
+from .population_figures import plot_training as plot_training
+from .report import analyze as analyze
 from .rig_figures import Preview as Preview
 from .rig_figures import plot_coverage as plot_coverage
 from .rig_figures import plot_inspection as plot_inspection
 from .saving import save_figure as save_figure
+from .settings import FeatureSettings as FeatureSettings
 from .settings import GallerySettings as GallerySettings
+from .settings import ReplicationSettings as ReplicationSettings

@@ -10,13 +10,16 @@ from stability.cellfile import CellFile, checked_filters, read_cells
 if TYPE_CHECKING:
     from stability import Population
 
-Cells: TypeAlias = "Population | np.ndarray | str | PathLike[str]"
+Cells: TypeAlias = "Population | CellFile | np.ndarray | str | PathLike[str]"
 
+MAX_CELLS = 1024
 OVERSAMPLING = 3
 
 
 def as_cells(cells: Cells) -> CellFile:
     """Accept a population, an array (cell, subunit, eye, y, x), or the path of a `cells.npz`."""
+    if isinstance(cells, CellFile):
+        return cells
     if isinstance(cells, str | PathLike):
         return read_cells(cells)
     if isinstance(cells, np.ndarray) or not hasattr(cells, "filters"):

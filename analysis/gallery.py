@@ -12,10 +12,9 @@ from matplotlib.patches import Rectangle
 
 from capture import InputError
 
-from .fields import Cells, as_cells, best_disparity_px, spectral_peaks
+from .fields import MAX_CELLS, Cells, as_cells, best_disparity_px, spectral_peaks
 from .settings import GallerySettings
 
-MAX_CELLS = 1024
 CELL_WIDTH_IN = 0.85
 INK = "0.25"
 

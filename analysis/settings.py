@@ -15,3 +15,22 @@ class GallerySettings(Settings):
     )
     columns: int | None = setting(None, "Cells in a row. Unset: as square as it can be.", (1, 100))
     colormap: str = setting("RdBu_r", "A matplotlib colour map, such as gray.")
+
+
+@dataclass(frozen=True, kw_only=True)
+class FeatureSettings(Settings):
+    """How the stability of visual features is measured."""
+
+    size_px: int = setting(40, "Side of a patch.", (8, 128))
+    lag: int = setting(1, "Frames between the two times of the stability index.", (1, 100))
+    max_lag: int = setting(8, "Longest lag of the correlations, in frames.", (1, 100))
+    blocks: int = setting(24, "Runs of frames to measure, spread over the footage.", (1, 1000))
+
+
+@dataclass(frozen=True, kw_only=True)
+class ReplicationSettings(Settings):
+    """The size of a replication. All else is fixed by the two recipes."""
+
+    seeds: int = setting(3, "Runs of each condition.", (1, 100))
+    samples: int = setting(50_000, "Samples in each run.", (100, 200_000))
+    cells: int = setting(100, "Cells in each run.", (2, 1024))

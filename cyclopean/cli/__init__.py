@@ -8,7 +8,7 @@ import typer
 
 from capture.messages import InputError
 
-from . import cells, footage, rig
+from . import cells, footage, measuring, rig
 from .framework import register
 
 app = typer.Typer(
@@ -28,6 +28,9 @@ for command in (
     footage.extract,
     cells.train,
     cells.gallery,
+    measuring.analyze,
+    measuring.features,
+    measuring.replicate,
 ):
     register(app, command)
 

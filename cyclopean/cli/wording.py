@@ -72,10 +72,16 @@ def training_lines(cells: dict[str, Any]) -> list[str]:
     ending = "converged in" if cells["converged"] else "stopped, unconverged, after"
     lines = [f"{cells['settings']['cells']} cells {ending} {cells['steps']} steps"]
     for label, terms in (("Training", cells["training"]), ("Held out", cells["held_out"])):
-        text = (
-            "stability {stability:.3f}, decorrelation {decorrelation:.3f}".format(**terms)
-            if terms
-            else "none: too few frames"
-        )
+        values = [f"{name} {value:.3f}" for name, value in (terms or {}).items() if name != "samples"]
+        text = ", ".join(values) or "none: too few frames"
         lines.append(f"  {label}   {text}")
     return lines
+
+
+def measurement_lines(measured: dict[str, Any]) -> list[str]:
+    cells, r_squared = measured["cells"], measured["median"]["r_squared"]
+    classes = ", ".join(f"{count} {name}" for name, count in sorted(measured["disparity_classes"].items()))
+    return [
+        f"{cells - measured['failed_fits']} of {cells} cells fit a Gabor (median R2 {r_squared or 0:.2f})",
+        f"  Disparity  {cells - measured['blank']['tuning_class']} tuned; coding: {classes or 'none'}",
+    ]

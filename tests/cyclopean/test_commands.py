@@ -122,3 +122,13 @@ def test_commands_load_only_what_they_use(tmp_path, line, unloaded):
         f"assert not sys.modules.keys() & {unloaded.split()}"
     )
     assert subprocess.run([sys.executable, "-c", script], cwd=tmp_path, capture_output=True).returncode == 0
+
+
+def test_features_and_replicate(cli, tmp_path):
+    write_pair(tmp_path, film())
+    found = cli("features . -o features --json")[1]
+    assert set(found["ranking"]) == {"luminance", "orientation", "contrast", "disparity"}
+    assert (tmp_path / "features/features.csv").read_text().count("stability_index") == 4
+    status, summary, _ = cli("replicate . -o claims --seeds 1 --samples 500 --cells 3 --json")
+    assert status == 0 and [claim["verdict"] for claim in summary["claims"]][1:] == ["inconclusive"] * 7
+    assert (tmp_path / "claims/report.html").read_text(encoding="utf-8").count("data:image/svg") == 8

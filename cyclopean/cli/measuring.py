@@ -1,0 +1,80 @@
+"""Commands that measure cells and footage."""
+
+import analysis
+import cyclopean
+from analysis.settings import FeatureSettings, ReplicationSettings
+from capture.messages import Progress
+from capture.settings import FootageSettings
+from capture.storage import staged_folder
+
+from .cells import CellsFile
+from .footage import AllowFaults, Footage
+from .framework import Force, OutputFolder, Result, Seed
+from .wording import footage_warnings, measurement_lines
+
+
+def analyze(cells_file: CellsFile, output: OutputFolder, seed: Seed = 0, force: Force = False) -> Result:
+    """Measure cells: a table, vector figures and a report.
+
+    Example: cyclopean analyze cells.npz -o measured
+    """
+    summary = analysis.analyze(cells_file, output, seed=seed, force=force).summary()
+    lines = [*measurement_lines(summary), f"Wrote cells.csv, the figures and report.html in {output}"]
+    return Result({"output": str(output), **summary}, lines)
+
+
+def features(
+    output: OutputFolder,
+    footage: Footage,
+    reading: FootageSettings,
+    settings: FeatureSettings,
+    progress: Progress,
+    seed: Seed = 0,
+    force: Force = False,
+    allow_faults: AllowFaults = False,
+) -> Result:
+    """Rank the visual features by how slowly they change.
+
+    Example: cyclopean features clip.mkv -o features
+    """
+    from analysis.feature_report import RESULTS, write_features
+
+    with staged_folder(output, RESULTS, force) as scratch:
+        sources = footage.open(reading)
+        found = analysis.feature_stability(
+            sources, settings, seed=seed, allow_faults=allow_faults, progress=progress
+        )
+        write_features(found, scratch)
+    summary = found.summary()
+    lines = [
+        "Stability index and 95% interval, slowest first:",
+        repr(found),
+        f"Wrote {', '.join(RESULTS)} in {output}",
+    ]
+    return Result({"output": str(output), **summary}, lines, footage_warnings(summary))
+
+
+def replicate(
+    output: OutputFolder,
+    footage: Footage,
+    reading: FootageSettings,
+    settings: ReplicationSettings,
+    progress: Progress,
+    seed: Seed = 0,
+    force: Force = False,
+) -> Result:
+    """Test the poster's claims, on footage or on the synthetic world.
+
+    Example: cyclopean replicate clip.mkv -o replication
+    """
+    sources = footage.open(reading) if footage.footage or footage.left or footage.right else None
+    summary = cyclopean.replicate(sources, output, settings, seed=seed, force=force, progress=progress)
+    lines = [f"   {'Poster':<14}Default"]
+    for claim in summary["claims"]:
+        beside = claim["beside"].get("default", claim)
+        lines.append(f"{claim['number']}. {claim['verdict']:<14}{beside['verdict']:<14}{claim['claim']}")
+    return Result(
+        {"output": str(output), **summary},
+        [*lines, f"Wrote {output / 'report.html'}"],
+        footage_warnings(summary),
+    )
