@@ -1,3 +1,9 @@
+from .contest.contest import Contest as Contest
+from .contest.contest import run_contest as run_contest
+from .contest.maps import disparity_map as disparity_map
+from .contest.maps import plot_disparity as plot_disparity
+from .contest.report import plot_contest as plot_contest
+from .contest.scenes import load_scenes as load_scenes
 from .feature_report import plot_features as plot_features
 from .features import FeatureStability as FeatureStability
 from .features import feature_stability as feature_stability
@@ -11,6 +17,8 @@ from .rig_figures import Preview as Preview
 from .rig_figures import plot_coverage as plot_coverage
 from .rig_figures import plot_inspection as plot_inspection
 from .saving import save_figure as save_figure
+from .settings import ContestSettings as ContestSettings
+from .settings import CurriculumSettings as CurriculumSettings
 from .settings import FeatureSettings as FeatureSettings
 from .settings import GallerySettings as GallerySettings
 from .settings import ReplicationSettings as ReplicationSettings

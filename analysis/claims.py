@@ -187,7 +187,7 @@ CELL_CLAIMS: dict[str, Callable[[Evidence], Iterator[Test]]] = {
 def imposed(rule: Callable[[Evidence], Iterator[Test]], evidence: Evidence) -> str | None:
     """Why the data could not have answered otherwise, if so."""
     if rule is phase_lean and evidence.vergence_is_local:
-        return "Verging on a nearby point makes the patches' disparities symmetric."
+        return "Verging on a nearby point sets which side the patches' disparities fall on."
     if rule is phase_lean and abs(evidence.lean) < MIN_LEAN:
         return "The recipe's shift centres the patches' disparities, which leaves no side to lean to."
     return None

@@ -1,6 +1,5 @@
 """The figure and the table of feature stability."""
 
-import csv
 from pathlib import Path
 
 import numpy as np
@@ -9,8 +8,7 @@ from matplotlib.ticker import MaxNLocator
 
 from .feature_maps import FEATURES
 from .features import FeatureStability
-from .measurements import spreadsheet_text
-from .saving import save_figure
+from .saving import save_figure, write_table
 from .style import PALETTE, mark_synthetic, tidy
 
 RESULTS = ("features.csv", "features.png", "features.svg")
@@ -52,10 +50,10 @@ def write_features(found: FeatureStability, folder: Path) -> None:
             [name, "correlation_by_distance_px", *row]
             for row in zip(found.distances_px, *found.by_distance[name])
         ]
-    with (folder / "features.csv").open("w", newline="", encoding="utf-8") as file:
-        writer = csv.writer(file)
-        writer.writerow(["feature", "measure", "at", "value", "low", "high", "synthetic"])
-        writer.writerows([*map(spreadsheet_text, row), str(found.synthetic).lower()] for row in rows)
+    columns = ("feature", "measure", "at", "value", "low", "high")
+    write_table(
+        [dict(zip(columns, row)) | {"synthetic": found.synthetic} for row in rows], folder / "features.csv"
+    )
     figure = plot_features(found)
     for name in RESULTS[1:]:
         save_figure(figure, folder / name)

@@ -1,6 +1,5 @@
 """Every measure of a population, as a table with a row for each cell."""
 
-import csv
 from collections import Counter
 from dataclasses import dataclass
 from typing import Any
@@ -9,12 +8,13 @@ import numpy as np
 
 from capture import InputError
 from capture.settings import random_generator
-from capture.storage import AnyPath, staged_file
+from capture.storage import AnyPath
 from stability.cellfile import CellFile
 
 from .binocular import MONOCULAR, CellFits, Columns, blank_unless, fit_cells, fit_columns, subunit_columns
 from .experiments import Bars, Gratings, Stereograms, drifting_gratings, flashed_bars, random_dots
 from .fields import MAX_CELLS, Cells, Waves, as_cells, spectral_peaks
+from .saving import write_table
 from .window import kept_share
 
 MAX_SUBUNITS, MIN_SIDE_PX, MAX_SIDE_PX = 16, 6, 256
@@ -46,13 +46,6 @@ def defined(values: np.ndarray) -> np.ndarray:
 
 def median(values: np.ndarray) -> float | None:
     return float(np.median(values[defined(values)])) if defined(values).any() else None
-
-
-def spreadsheet_text(value: Any) -> str:
-    """A value as a CSV field. A quote keeps a spreadsheet from running text as a formula."""
-    if isinstance(value, str):
-        return f"'{value}" if value.lstrip().startswith(("=", "+", "-", "@")) else value
-    return f"{value:.6g}" if np.isfinite(value) else ""
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -125,16 +118,10 @@ class Measurements:
         provenance = self.cells.provenance
         origin = {
             "footage": "; ".join(recording["name"] for recording in recordings(provenance)),
-            "synthetic": str(provenance.get("synthetic", "")).lower(),
+            "synthetic": provenance.get("synthetic"),
         }
-        with (
-            staged_file(path, [".csv"], force) as scratch,
-            scratch.open("w", newline="", encoding="utf-8") as file,
-        ):
-            rows = ([*row, *origin.values()] for row in zip(*self.table.values()))
-            csv.writer(file).writerows(
-                [[*self.table, *origin], *(map(spreadsheet_text, row) for row in rows)]
-            )
+        rows = [dict(zip(self.table, row)) | origin for row in zip(*self.table.values())]
+        write_table(rows, path, force=force)
 
 
 def measure(cells: Cells, *, seed: int = 0) -> Measurements:

@@ -28,7 +28,7 @@ HISTOGRAMS: dict[str, tuple[str, np.ndarray | None]] = {
 
 
 def plot_histogram(values: np.ndarray, column: str, ax: Axes, colour: str = BLUE, label: str = "") -> None:
-    """A histogram of one column's values, without the blanks. A labelled one is an outline, for overlaying."""
+    """A histogram of one column, without its blanks. A labelled one is an outline, for overlaying."""
     quantity, edges = HISTOGRAMS[column]
     values = values[defined(values)]
     if edges is None:

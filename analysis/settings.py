@@ -34,3 +34,28 @@ class ReplicationSettings(Settings):
     seeds: int = setting(3, "Runs of each condition.", (1, 100))
     samples: int = setting(50_000, "Samples in each run.", (100, 200_000))
     cells: int = setting(100, "Cells in each run.", (2, 1024))
+
+
+Reading = Literal["literal", "reversed", "centred", "unit-peak", "mean-pooled"]
+
+
+@dataclass(frozen=True, kw_only=True)
+class CurriculumSettings(Settings):
+    """How the experiment of Dominguez and Jacobs is run."""
+
+    runs: int = setting(10, "Runs of each model on each task.", (1, 2000))
+    reading: Reading = setting(
+        "literal",
+        "Where the paper is open: as printed, disparity's sign reversed, images minus 0.5, "
+        "Gabors of unit peak, or the mean over a group of locations.",
+    )
+
+
+@dataclass(frozen=True, kw_only=True)
+class ContestSettings(Settings):
+    """The size of the contest."""
+
+    seeds: int = setting(3, "Runs of each method.", (1, 100))
+    labels: int = setting(6400, "The most labels that a method is given.", (25, 50_000))
+    cells: int = setting(100, "Cells or features of each population.", (2, 1024))
+    samples: int = setting(50_000, "Unlabelled samples from the footage.", (100, 200_000))

@@ -57,6 +57,10 @@ class RowModel:
     def roll(self) -> float:
         return float(self.right[RIGHT_TERMS.index((1, 0))])
 
+    def right_only(self) -> "RowModel":
+        """The same alignment, near enough, with the left eye left as it is."""
+        return RowModel(self.right)
+
     def moves(self, eye: int) -> bool:
         return bool(self.shared.any() or (eye and self.right.any()))
 

@@ -33,7 +33,7 @@ class Objective(ABC):
         return gradient - weights * (weights * gradient).sum((0, 2), keepdim=True)
 
     def regroup(self, weights: Tensor, chunk: Tensor) -> Tensor | None:
-        """A better order of all the subunits among the cells, if this objective has a use for one."""
+        """An orthogonal remixing of all the subunits that helps, if this objective has a use for one."""
         return None
 
 
@@ -50,6 +50,17 @@ class Stability(Objective):
         return torch.stack([*terms, terms.loss(self.decorrelation)]), gradient
 
 
+def sparsest_turn(drive: Tensor) -> Tensor:
+    """Turn each cell's first two subunits to their most independent axes, which leaves the cell as it is."""
+    subunits, cells, _ = drive.shape
+    turn = torch.eye(subunits * cells, device=drive.device)
+    if subunits > 1:
+        angle = (torch.complex(drive[0], drive[1]) ** 4).mean(1).angle() / 4
+        cos, sin = angle.cos().diag(), angle.sin().diag()
+        turn[: 2 * cells, : 2 * cells] = torch.cat([torch.cat([cos, sin], 1), torch.cat([-sin, cos], 1)])
+    return turn
+
+
 class Sparseness(Objective):
     """Independent subspace analysis: the least mean activity, with orthonormal subunits.
 
@@ -60,7 +71,9 @@ class Sparseness(Objective):
 
     def regroup(self, weights: Tensor, chunk: Tensor) -> Tensor:
         """Trade subunits between cells wherever that lowers the loss. No gradient crosses that ridge."""
-        energy = (weights @ chunk[:, 0].to(weights.dtype)).square()
+        drive = weights @ chunk[:, 0].to(weights.dtype)
+        turn = sparsest_turn(drive)
+        energy = (turn @ drive.flatten(0, 1)).view_as(drive).square()
         others = (energy.sum(0) - energy).clamp_min(0).flatten(0, 1)
         costs = torch.stack([(rest + energy.flatten(0, 1)).sqrt_().mean(1) for rest in others]).cpu()
         owner = torch.arange(len(costs)) % weights.shape[1]
@@ -72,7 +85,7 @@ class Sparseness(Objective):
             if change[own] < 0 and len((pair := {own % cells, other % cells}) - traded) == 2:
                 order[own], order[other] = other, own
                 traded |= pair
-        return order
+        return turn[order]
 
     def evaluate(self, weights: Tensor, chunks: Sequence[Tensor]) -> tuple[Tensor, Tensor]:
         total, gradient, count = weights.new_zeros(1), torch.zeros_like(weights).flatten(0, 1), 0

@@ -79,9 +79,9 @@ class Descent:
         loss = float(torch.stack(self.history[-self.since_check :])[:, -1].mean())
         if not math.isfinite(loss):
             raise InputError(f"The loss became {loss} by step {len(self.history)}. Check the objective.")
-        if self.stage == 0 and (order := self.objective.regroup(self.weights, self.chunks[0])) is not None:
+        if self.stage == 0 and (mixing := self.objective.regroup(self.weights, self.chunks[0])) is not None:
             self.position, self.velocity = (
-                each.flatten(0, 1)[order].view_as(each) for each in (self.position, self.velocity)
+                (mixing @ each.flatten(0, 1)).view_as(each) for each in (self.position, self.velocity)
             )
         if self.previous_loss - loss <= self.tolerance * abs(loss):
             self.stage, loss = self.stage + 1, math.inf

@@ -7,12 +7,21 @@ from capture import InputError
 
 GAIN_FLOOR = 0.1  # of the mean energy; keeps faint patches from being blown up to noise
 RANK_TOLERANCE = 1e-4  # smaller singular values, as a share of the largest, are rounding
-OVERSAMPLING = 30
+OVERSAMPLING, POWER_STEPS = 30, 2
 
 
 def gaussian_window(size_px: int, sd_px: float) -> Tensor:
     taper = torch.exp(-0.5 * ((torch.arange(size_px) - (size_px - 1) / 2) / sd_px) ** 2)
     return torch.outer(taper, taper)
+
+
+def leading_axes(rows: Tensor, count: int, generator: torch.Generator) -> tuple[Tensor, Tensor]:
+    """Singular values and right vectors, without the shared generator that `svd_lowrank` uses."""
+    axes = torch.randn(rows.shape[1], count, generator=generator)
+    for _ in range(POWER_STEPS):
+        axes = torch.linalg.qr(rows.T @ (rows @ axes)).Q
+    _, strengths, turn = torch.linalg.svd(rows @ axes, full_matrices=False)
+    return strengths, axes @ turn.T
 
 
 def fit_basis(
@@ -25,16 +34,15 @@ def fit_basis(
     """
     taper = window.flatten()
     average = taper / taper.sum()
-    pixels = patches.flatten(1).float()
-    pixels = pixels - pixels[:, :1]  # exact, so that a blank patch is exactly zero
-    windowed = (pixels - (pixels @ average)[:, None]) * taper
+    pixels = patches.flatten(1).to(torch.float32, copy=True)
+    pixels -= pixels[:, :1].clone()  # exact, so that a blank patch is exactly zero
+    windowed = (pixels - (pixels @ average)[:, None]).mul_(taper)
     if equalise:
-        energy = windowed.square().sum(1, keepdim=True)
+        energy = torch.linalg.vector_norm(windowed, dim=1, keepdim=True).square()
         windowed /= (energy + 0.01 * energy.mean() + 1e-12).sqrt()
-    with torch.random.fork_rng(devices=[]):
-        torch.set_rng_state(generator.get_state())
-        rank = min(components + dropped + OVERSAMPLING, *windowed.shape)
-        _, strengths, axes = torch.svd_lowrank(windowed, rank, niter=2)
+    strengths, axes = leading_axes(
+        windowed, min(components + dropped + OVERSAMPLING, *windowed.shape), generator
+    )
     usable = int((strengths > RANK_TOLERANCE * strengths[0]).sum())
     if usable < dropped + 2:
         raise InputError(

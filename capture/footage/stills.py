@@ -61,7 +61,11 @@ class ImageTrack(Track):
     def __init__(self, paths: Sequence[Path], name: str) -> None:
         numbers = frame_numbers(paths)
         order = np.argsort(numbers)
-        self.paths, self.numbers, self.name = [paths[index] for index in order], numbers[order], name
+        self.paths, self.numbers, self.name = (
+            [paths[index].absolute() for index in order],
+            numbers[order],
+            name,
+        )
         self.times_s, self.timed = self._times()
         probes = [read_image(path) for path in self.paths[:: max(1, len(paths) // 4)]]
         self.height, self.width = probes[0].shape[:2]
@@ -86,9 +90,7 @@ class ImageTrack(Track):
                     f"{self.paths[frame]} is {image.shape[1]}x{image.shape[0]}, but the first frame is "
                     f"{self.width}x{self.height}. Remove or replace it."
                 )
-            if image.dtype != np.uint8:
-                image = np.rint(image * np.float32(255 / self.white)).clip(0, 255).astype(np.uint8)
-            yield convert(np.ascontiguousarray(image), colour)
+            yield convert(eight_bit(image, self.white), colour)
 
     def fingerprint(self) -> str:
         return digest(sample_bytes(path) for path in self.paths[:: max(1, len(self) // 4)])
@@ -98,3 +100,14 @@ def white_level(images: Sequence[np.ndarray]) -> int:
     """The sensor's full scale: cameras store 10, 12 or 14 bits in 16 without saying so."""
     brightest = max(image.max() for image in images)
     return next((2**bits - 1 for bits in (1, 8, 10, 12, 14) if brightest < 2**bits), 2**16 - 1)
+
+
+def eight_bit(image: np.ndarray, white: int) -> np.ndarray:
+    if image.dtype != np.uint8:
+        image = np.rint(image * np.float32(255 / white)).clip(0, 255).astype(np.uint8)
+    return np.ascontiguousarray(image)
+
+
+def read_grey(path: Path) -> np.ndarray:
+    image = read_image(path)
+    return convert(eight_bit(image, white_level([image])), colour=False)

@@ -71,7 +71,7 @@ class VideoTrack(Track):
     """One stream of a video file. Opening lists its packets, since headers miscount frames."""
 
     def __init__(self, path: Path, stream_index: int) -> None:
-        self.path, self.stream_index, self.name = path, stream_index, path.name
+        self.path, self.stream_index, self.name = path.absolute(), stream_index, path.name
         with open_video(path) as container:
             stream = self._stream(container)
             self.width, self.height = stream.codec_context.width, stream.codec_context.height

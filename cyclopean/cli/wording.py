@@ -85,3 +85,20 @@ def measurement_lines(measured: dict[str, Any]) -> list[str]:
         f"{cells - measured['failed_fits']} of {cells} cells fit a Gabor (median R2 {r_squared or 0:.2f})",
         f"  Disparity  {cells - measured['blank']['tuning_class']} tuned; coding: {classes or 'none'}",
     ]
+
+
+def curriculum_lines(summary: dict[str, Any]) -> list[str]:
+    rmse = summary["rmse"]
+    lines = [f"{'Test RMSE (px)':<16}" + "".join(f"{task:>8}" for task in rmse)]
+    lines += [
+        f"{model:<16}" + "".join(f"{rmse[task][model]:8.3f}" for task in rmse) for model in rmse["solid"]
+    ]
+    for claim in summary["claims"]:
+        paper = "no figure" if claim["paper_percent"] is None else f"{claim['paper_percent']}%"
+        lines.append(
+            "{task}: {model} below {rival} by {percent:.1f}% (paper: {0}): {verdict}".format(paper, **claim)
+        )
+    for reading, tasks in summary["readings"].items():
+        gains = ", ".join("{0} {C2M:.1f} / {F2M:.1f}".format(task, **gain) for task, gain in tasks.items())
+        lines.append(f"{reading}, percent below ND as C2M / F2M: {gains}")
+    return lines

@@ -9,9 +9,10 @@ from scipy.stats import ortho_group
 
 from analysis import measure
 from analysis.binocular import disparity_columns, fit_cells
+from analysis.fields import Waves
 from analysis.gabor import evaluate
 from analysis.measurements import defined
-from analysis.window import preprocessed
+from analysis.window import kept_share, preprocessed
 from capture import World, WorldSettings
 from capture.matching import match_patches
 from stability import Population
@@ -49,9 +50,7 @@ def test_planted_hybrids_are_recovered_and_their_errors_cover():
 def test_smooth_noise_widens_the_errors():
     noise = gaussian_filter(np.random.default_rng(1).normal(0, 0.25, (150, 2, 2, 40, 40)), 1, axes=(3, 4))
     found = disparity_columns(fit_cells(planted.cell(0.3, 0.08) + noise))
-    assert (
-        np.mean(abs(found["position_disparity_px"]) < 1.96 * found["position_disparity_se_px"]) > 0.75
-    )
+    assert np.mean(abs(found["position_disparity_px"]) < 1.96 * found["position_disparity_se_px"]) > 0.75
 
 
 def test_the_shape_of_an_ideal_cell():
@@ -172,9 +171,9 @@ def test_what_cannot_be_measured_is_blank_and_counted(tmp_path):
 
 def test_the_windows_shrinkage_is_measured_and_corrected(population):
     window_px = 40 * population.provenance["settings"]["window"]
-    assert measure(population).position_share_kept == pytest.approx(
-        window_px**2 / (window_px**2 + 25), abs=0.06
-    )
+    waves = Waves(np.array([0.1, 0.08]), np.array([0.02, -0.09]))
+    window_alone = kept_share(np.eye(1600).reshape(1600, 40, 40), window_px, waves)
+    assert window_alone == pytest.approx(window_px**2 / (window_px**2 + 5**2), abs=0.002)
     cells = np.array([planted.cell(angle, 0.11, position_px=3) for angle in np.linspace(-1.2, 1.2, 12)])
     seen = preprocessed(cells, population.basis.numpy(), window_px)
     found = measure(Population(seen, population.basis, population.provenance))

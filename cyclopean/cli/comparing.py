@@ -1,0 +1,102 @@
+"""Commands that set the cells beside other models."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+import analysis
+import cyclopean
+from analysis.settings import ContestSettings, CurriculumSettings
+from capture.messages import Progress
+from capture.settings import FootageSettings
+from capture.storage import check_figure_path
+
+from .cells import CellsFile
+from .footage import Footage
+from .framework import Force, OutputFile, OutputFolder, Result, Seed
+from .wording import curriculum_lines, footage_warnings
+
+Scenes = Annotated[
+    list[Path] | None,
+    typer.Option(
+        metavar="PATH", help="Middlebury folders to take labels from. Unset: scikit-image's motorcycle."
+    ),
+]
+
+
+def curriculum(
+    output: OutputFolder,
+    settings: CurriculumSettings,
+    progress: Progress,
+    all_readings: Annotated[
+        bool, typer.Option("--all-readings", help="Also tabulate every reading.")
+    ] = False,
+    seed: Seed = 0,
+    force: Force = False,
+) -> Result:
+    """Run the supervised experiment of Dominguez and Jacobs.
+
+    Example: cyclopean curriculum -o curriculum --runs 100 --all-readings
+    """
+    summary = cyclopean.curriculum(
+        output, settings, all_readings=all_readings, seed=seed, force=force, progress=progress
+    )
+    return Result(
+        {"output": str(output), **summary}, [*curriculum_lines(summary), f"Wrote {output / 'report.html'}"]
+    )
+
+
+def compare(
+    output: OutputFolder,
+    footage: Footage,
+    reading: FootageSettings,
+    settings: ContestSettings,
+    progress: Progress,
+    scenes: Scenes = None,
+    seed: Seed = 0,
+    force: Force = False,
+) -> Result:
+    """Set stability against its rivals on one disparity task.
+
+    Example: cyclopean compare clip.mkv -o contest --scenes middlebury
+    """
+    contest = cyclopean.compare(
+        footage.open(reading),
+        output,
+        settings,
+        scenes=scenes or (),
+        seed=seed,
+        force=force,
+        progress=progress,
+    )
+    summary = contest.summary()
+    return Result(
+        {"output": str(output), **summary},
+        [repr(contest), f"Wrote {output / 'report.html'}"],
+        footage_warnings(summary),
+    )
+
+
+def disparity(
+    cells_file: CellsFile,
+    left: Annotated[Path, typer.Argument(help="The left image.")],
+    right: Annotated[Path, typer.Argument(help="The right image.")],
+    output: OutputFile,
+    truth: Annotated[
+        Path | None, typer.Option(help="An image of the true disparity, to draw beside the map.")
+    ] = None,
+    scenes: Scenes = None,
+    seed: Seed = 0,
+    force: Force = False,
+) -> Result:
+    """Draw the disparity map that the cells read from a stereo pair.
+
+    Example: cyclopean disparity cells.npz left.png right.png -o map.png
+    """
+    check_figure_path(output, force)
+    found = analysis.disparity_map(cells_file, left, right, truth, scenes=scenes or (), seed=seed)
+    analysis.save_figure(analysis.plot_disparity(found), output, force=force)
+    summary = found.summary()
+    score = "" if summary["within_1px"] is None else f": {summary['within_1px']:.0%} within 1 px of the truth"
+    return Result({"output": str(output), **summary}, [f"Wrote {output}{score}"])
