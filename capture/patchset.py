@@ -120,7 +120,7 @@ def write_arrays(batches: Iterable[Batch], shape: tuple[int, ...], folder: Path,
             file.seek(done * dtype.itemsize * math.prod(dimensions[1:]), 1)
         for batch in batches:
             for file, array in zip(files, batch):
-                file.write(array.data)
+                file.write(array.ravel().view(np.uint8).data)
                 file.flush()  # a checkpoint may count these samples next
 
 

@@ -30,6 +30,11 @@ class Settings:
             value, bounds, allowed = getattr(self, entry.name), entry.metadata["bounds"], choices(entry.type)
             if value is None and entry.default is None:
                 continue
+            plain = [kind for kind in (bool, str) if kind in (entry.type, *get_args(entry.type))]
+            if plain and not isinstance(value, plain[0]):
+                raise InputError(
+                    f"{entry.name} must be {'text' if plain[0] is str else 'true or false'}, not {value!r}."
+                )
             if allowed and value not in allowed:
                 raise InputError(f"{entry.name} must be one of {', '.join(allowed)}, not {value!r}.")
             if bounds:

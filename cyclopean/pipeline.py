@@ -6,7 +6,7 @@ import analysis
 import capture
 import stability
 from analysis import report
-from capture.extraction import extract_once
+from capture.extraction import plan_extraction
 from capture.messages import Progress, silent
 from capture.opening import Footage
 from capture.resuming import resumable_folder
@@ -37,8 +37,7 @@ def learn(
     """Extract patches, train and measure cells, and write the cells, gallery and report in `output`."""
     choose_device((train_settings or stability.TrainSettings()).device)
     with resumable_folder(output, RESULTS, force) as scratch:
-        patch_settings = patch_settings or capture.PatchSettings()
-        extract_once(footage, patch_settings, seed, scratch / "patches", allow_faults, progress)
+        plan_extraction(footage, patch_settings, seed, allow_faults).write_once(scratch / "patches", progress)
         population = stability.train(
             scratch / "patches", train_settings, seed=seed, workspace=scratch, progress=progress
         )

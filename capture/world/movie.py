@@ -20,7 +20,7 @@ class World:
 
     def __init__(self, settings: WorldSettings | None = None, seed: int = 0) -> None:
         self.settings, self.seed = settings or WorldSettings(), seed
-        self.scene = build_scene(random_generator(seed, 0))
+        self.scene = build_scene(seed)
         self.rig = Rig(self.settings, random_generator(seed, 1))
 
     def __repr__(self) -> str:

@@ -1,11 +1,14 @@
 """A walled garden of textured surfaces. Axes are x right, y down, z forward, in metres."""
 
 from dataclasses import dataclass
+from functools import lru_cache
 
 import cv2
 import numpy as np
 from scipy.spatial.transform import Rotation
 from skimage import data
+
+from ..settings import random_generator
 
 TEXTURE_PX = 512
 BLUR_LEVELS = 6
@@ -66,8 +69,10 @@ def enclosure() -> np.ndarray:
     return np.concatenate([[ground], turns @ wall])
 
 
-def build_scene(rng: np.random.Generator) -> Scene:
+@lru_cache(maxsize=2)
+def build_scene(seed: int) -> Scene:
     """Scatter slanted surfaces on both sides of a circular path, larger where they are farther."""
+    rng = random_generator(seed, 0)
     side = rng.choice([-1, 1, 1], SURFACES)
     clearance_m = np.exp(rng.uniform(np.log(0.9), np.log(np.where(side > 0, 8, PATH_RADIUS_M))))
     bearing = rng.uniform(0, 2 * np.pi, SURFACES)

@@ -1,5 +1,6 @@
 """The command line. Commands parse arguments, call the public API and describe the result."""
 
+import gc
 import os
 import signal
 import sys
@@ -8,7 +9,7 @@ import typer
 
 from capture.messages import InputError
 
-from . import cells, footage, measuring, rig
+from . import cells, comparing, footage, measuring, rig
 from .framework import register
 
 app = typer.Typer(
@@ -31,6 +32,10 @@ for command in (
     measuring.analyze,
     measuring.features,
     measuring.replicate,
+    comparing.curriculum,
+    comparing.compare,
+    comparing.disparity,
+    cells.sweep,
 ):
     register(app, command)
 
@@ -57,4 +62,8 @@ def main() -> None:
     # Failures are reported in our own words, so the libraries' logs would only bury them.
     os.environ.setdefault("OPENCV_LOG_LEVEL", "SILENT")
     os.environ.setdefault("OPENCV_FFMPEG_LOGLEVEL", "-8")
-    sys.exit(run(sys.argv[1:]))
+    # Importing torch makes so many objects that sweeping them for cycles is a good part of a short run.
+    gc.set_threshold(200_000)
+    status = run(sys.argv[1:])
+    gc.freeze()
+    sys.exit(status)

@@ -17,7 +17,7 @@ from capture.storage import check_suffix
 from stability.settings import TrainSettings
 
 from .footage import AllowFaults, Footage
-from .framework import Force, OutputFile, OutputFolder, Result, Seed
+from .framework import Force, OutputFile, OutputFolder, Result, Scheduler, Seed
 from .wording import footage_warnings, measurement_lines, patch_lines, training_lines
 
 CellsFile = Annotated[Path, typer.Argument(metavar="CELLS.npz", help="Cells from `learn` or `train`.")]
@@ -131,3 +131,25 @@ def gallery(
     figure = analysis.plot_gallery(cells_file, None if cells is None else parse_cell_list(cells), settings)
     analysis.save_figure(figure, output, force=force)
     return Result({"output": str(output)}, [f"Wrote {output}"])
+
+
+def sweep(
+    plan: Annotated[
+        Path, typer.Argument(metavar="SWEEP.toml", help="Recordings, seeds, [settings] and a [grid].")
+    ],
+    output: OutputFolder,
+    progress: Progress,
+    scheduler: Scheduler = None,
+    force: Force = False,
+) -> Result:
+    """Make many runs, on one machine or a cluster.
+
+    Example: cyclopean sweep sweep.toml -o results
+    """
+    rows = cyclopean.sweep(plan, output, scheduler=scheduler, force=force, progress=progress)
+    failures = tuple(f"{row['run']} failed: {row['error']}" for row in rows if row["status"] == "failed")
+    lines = [
+        f"{len(rows) - len(failures)} of {len(rows)} runs finished. Wrote sweep.csv and sweep.svg in {output}"
+    ]
+    summary = {"output": str(output), "failed": len(failures), "runs": rows}
+    return Result(summary, lines, failures, status=1 if len(failures) == len(rows) else 0)

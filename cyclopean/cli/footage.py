@@ -12,7 +12,7 @@ from capture.messages import InputError, Progress
 from capture.settings import FootageSettings, PatchSettings, WorldSettings
 from capture.storage import check_figure_path
 
-from .framework import Force, OutputFile, OutputFolder, Result, Seed
+from .framework import Force, OutputFile, OutputFolder, Result, Scheduler, Seed
 from .wording import footage_warnings, inspection_lines, patch_lines
 
 AllowFaults = Annotated[
@@ -76,6 +76,7 @@ def extract(
     seed: Seed = 0,
     force: Force = False,
     allow_faults: AllowFaults = False,
+    scheduler: Scheduler = None,
 ) -> Result:
     """Cut a patch set from footage.
 
@@ -88,6 +89,7 @@ def extract(
         output=output,
         force=force,
         allow_faults=allow_faults,
+        scheduler=scheduler,
         progress=progress,
     ).provenance
     summary = {"output": str(output), "samples": settings.samples, **found}

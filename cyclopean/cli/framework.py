@@ -16,6 +16,9 @@ from capture.messages import Progress
 
 Seed = Annotated[int, typer.Option(help="Seed of all random draws.", min=0)]
 Force = Annotated[bool, typer.Option("--force", help="Replace results that exist.")]
+Scheduler = Annotated[
+    str | None, typer.Option(metavar="ADDRESS", help="A Dask scheduler whose workers see the same files.")
+]
 AsJson = Annotated[bool, typer.Option("--json", help="Print the summary as one JSON object.")]
 OutputFolder = Annotated[Path, typer.Option("-o", "--output", help="Folder for the results.")]
 OutputFile = Annotated[Path, typer.Option("-o", "--output", help="File for the result.")]

@@ -4,7 +4,7 @@ import sys
 
 import numpy as np
 import pytest
-from clips import film, write_pair, write_video
+from clips import film, write_images, write_pair, write_video
 
 from cyclopean.cli import app, run
 
@@ -132,3 +132,37 @@ def test_features_and_replicate(cli, tmp_path):
     status, summary, _ = cli("replicate . -o claims --seeds 1 --samples 500 --cells 3 --json")
     assert status == 0 and [claim["verdict"] for claim in summary["claims"]][1:] == ["inconclusive"] * 7
     assert (tmp_path / "claims/report.html").read_text(encoding="utf-8").count("data:image/svg") == 8
+
+
+def test_curriculum_and_compare(cli, tmp_path, monkeypatch):
+    summary = cli("curriculum -o paper --runs 1 --all-readings --json")[1]
+    assert set(summary["rmse"]["noisy"]) == {"C2M", "F2M", "RD", "ND", "C-CF-CMF", "F-CF-CMF", "improved"}
+    assert len(summary["readings"]) == 5 and len(list((tmp_path / "paper").glob("*.svg"))) == 5
+    write_pair(tmp_path, film())
+    monkeypatch.setattr("analysis.contest.contest.TEST_ITEMS", 100)
+    monkeypatch.setattr("analysis.contest.supervised.MAX_CHECKS", 2)
+    shares = cli("compare . -o contest --seeds 1 --labels 25 --cells 4 --samples 400 --json")[1]["within_1px"]
+    assert set(shares) == {
+        "stability",
+        "isa",
+        "sfa",
+        "gabor",
+        "untrained",
+        "C2M",
+        "F2M",
+        "RD",
+        "ND",
+        "supervised",
+        "sgbm",
+    }
+    assert shares["sgbm"] > 0.7 > shares["untrained"]
+
+
+def test_isa_cells_go_through_the_whole_analysis(cli, tmp_path):
+    write_pair(tmp_path, film())
+    assert cli(f"learn . -o run {SMALL} --objective isa")[0] == 0
+    assert "independent subspace analysis" in (tmp_path / "run/report.html").read_text(encoding="utf-8")
+    for name, eye in zip("lr", film()):
+        write_images(tmp_path / name, eye[:1])
+    status, found, _ = cli("disparity run/cells.npz l/000000.png r/000000.png -o map.png --json")
+    assert (status, found["width"], found["within_1px"]) == (0, 320, None)

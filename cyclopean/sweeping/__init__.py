@@ -1,0 +1,1 @@
+"""Many runs over recordings, settings and seeds, on one machine or a cluster."""

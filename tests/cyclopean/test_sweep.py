@@ -1,0 +1,136 @@
+import csv
+import subprocess
+import sys
+import time
+from contextlib import ExitStack
+
+import numpy as np
+import pytest
+from clips import film, resaved, write_pair
+from distributed import Client, LocalCluster
+
+from capture import InputError, PatchSettings, extract
+from capture.extraction import Extraction
+from cyclopean import sweep
+from cyclopean.sweeping.plan import read_plan
+
+PLAN = """\
+seeds = [0, 1]
+recordings = ["a", { name = "=b", left = "b/left.mp4", right = "b/right.mp4", end_s = 2 }, "absent"]
+[settings]
+samples = 1500
+max_steps = 40
+[grid]
+cells = [4, 6]
+"""
+
+
+@pytest.fixture(scope="module")
+def plan(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("sweep")
+    for name, seed in (("a", 1), ("b", 2)):
+        (folder / name).mkdir()
+        write_pair(folder / name, film(seed=seed))
+    (folder / "sweep.toml").write_text(PLAN)
+    return folder / "sweep.toml"
+
+
+@pytest.fixture(scope="module")
+def local(plan):
+    return sweep(plan, plan.parent / "local")
+
+
+def test_one_table_with_failures_reported(plan, local):
+    assert [row["status"] for row in local] == ["ok"] * 8 + ["failed"] * 4
+    assert "absent does not exist" in local[-1]["error"]
+    folder = plan.parent / "local"
+    rows = list(csv.DictReader((folder / "sweep.csv").read_text().splitlines()))
+    assert [(row["recording"], row["cells"], row["seed"]) for row in rows[3:6]] == [
+        ("a", "6", "1"),
+        ("'=b", "4", "0"),
+        ("'=b", "4", "1"),
+    ]
+    assert {path.name for path in folder.iterdir()} == {
+        "sweep.csv",
+        "sweep.svg",
+        *(f"run-0{n}.npz" for n in range(8)),
+    }
+
+
+def test_an_interrupted_sweep_resumes_and_shares_patch_sets(plan, local, tmp_path, monkeypatch):
+    def interrupt(stage, done, total):
+        if done == 5:
+            raise KeyboardInterrupt
+
+    with pytest.raises(KeyboardInterrupt):
+        sweep(plan, tmp_path / "out", progress=interrupt)
+    written, write = [], Extraction.write
+    monkeypatch.setattr(Extraction, "write", lambda *a, **k: written.append(write(*a, **k)))
+    assert sweep(plan, tmp_path / "out") == local
+    assert len(written) <= 2
+
+
+@pytest.fixture(scope="module")
+def cluster():
+    with (
+        LocalCluster(n_workers=0, host="127.0.0.1", dashboard_address=None) as scheduler,
+        ExitStack() as stack,
+    ):
+        command = [sys.executable, "-m", "distributed.cli.dask_worker", scheduler.scheduler_address]
+        command += ["--no-nanny", "--no-dashboard", "--nthreads", "1", "--host", "127.0.0.1"]
+        workers = [
+            stack.enter_context(subprocess.Popen(command, stderr=subprocess.DEVNULL)) for _ in range(2)
+        ]
+        for worker in workers:
+            stack.callback(worker.kill)
+        with Client(scheduler, set_as_default=False) as client:
+            client.wait_for_workers(2, timeout=60)
+        yield scheduler.scheduler_address, workers
+
+
+def test_extraction_on_a_cluster_gives_the_local_patches(plan, cluster, tmp_path):
+    footage, settings = [plan.parent / "a", plan.parent / "b"], PatchSettings(samples=999)
+    here, there = (
+        extract(footage, settings),
+        extract(footage, settings, output=tmp_path, scheduler=cluster[0]),
+    )
+    assert np.array_equal(here.pixels, there.pixels) and here.records.tobytes() == there.records.tobytes()
+    assert here.provenance == there.provenance
+
+
+def test_a_cluster_gives_the_local_results_though_a_worker_is_killed(plan, local, cluster, tmp_path):
+    address, workers = cluster
+
+    def kill_one(stage, done, total):
+        if done == 2:
+            time.sleep(0.1)
+            workers[0].kill()
+
+    assert sweep(plan, tmp_path, scheduler=address, progress=kill_one) == local
+    assert workers[0].poll() is not None
+    with np.load(tmp_path / "run-07.npz") as there, np.load(plan.parent / "local/run-07.npz") as here:
+        assert np.array_equal(there["filters"], here["filters"])
+
+
+@pytest.mark.parametrize("form", resaved(""))
+def test_plans_as_editors_save_them(plan, form):
+    (other := plan.with_name(f"{form}.toml")).write_bytes(resaved(PLAN)[form])
+    assert read_plan(other) == read_plan(plan)
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "cause"),
+    [
+        ("cells", "cels", "'cels'. Did you mean 'cells'"),
+        ("seeds", "seed", "Did you mean 'seeds'"),
+        ("end_s", "end", "Did you mean 'end_s'"),
+        ("[4, 6]", '[4, "six"]', "cells must be a whole number"),
+        ("[4, 6]", "[]", "0 runs"),
+        ("max_steps = 40", 'mirror = "no"', "true or false"),
+        ("= 1500", "1500", "line 4"),
+    ],
+)
+def test_mistakes_in_a_plan_are_named(tmp_path, old, new, cause):
+    (tmp_path / "sweep.toml").write_text(PLAN.replace(old, new))
+    with pytest.raises(InputError, match=cause):
+        sweep(tmp_path / "sweep.toml", tmp_path / "out")
