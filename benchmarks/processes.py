@@ -1,10 +1,17 @@
 """Time whole processes. Peak memory needs a POSIX system."""
 
-import os
 import subprocess
 import sys
-import time
 from typing import NamedTuple
+
+# A child starts with its parent's peak memory, so a small go-between starts it.
+GO_BETWEEN = """
+import resource, subprocess, sys, time
+start = time.perf_counter()
+status = subprocess.call(sys.argv[1:], stdout=subprocess.DEVNULL)
+print(time.perf_counter() - start, resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)
+sys.exit(status)
+"""
 
 
 class Cost(NamedTuple):
@@ -16,16 +23,12 @@ class Cost(NamedTuple):
 
 
 def python(*arguments: object) -> Cost:
-    start_s = time.perf_counter()
     command = [sys.executable, *map(str, arguments)]
-    with subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE, text=True) as process:
-        messages = process.stderr.read()
-        _, status, usage = os.wait4(process.pid, 0)
-    if status:
-        raise SystemExit(f"{' '.join(command)} failed:\n{messages}")
-    return Cost(
-        time.perf_counter() - start_s, usage.ru_maxrss / (1e9 if sys.platform == "darwin" else 1e9 / 1024)
-    )
+    finished = subprocess.run([sys.executable, "-c", GO_BETWEEN, *command], capture_output=True, text=True)
+    if finished.returncode:
+        raise SystemExit(f"{' '.join(command)} failed:\n{finished.stderr}")
+    seconds, peak = map(float, finished.stdout.split())
+    return Cost(seconds, peak * (1 if sys.platform == "darwin" else 1024) / 1e9)
 
 
 def cyclopean(*arguments: object) -> Cost:
