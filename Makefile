@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 INSTALLED := .venv/.installed
 
-.PHONY: install demo test lint
+.PHONY: install demo test lint wheel-check
 
 install: $(INSTALLED)
 
@@ -22,3 +22,15 @@ lint: install
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+
+# Installs the wheel with only its declared dependencies, and runs it away from the checkout.
+wheel-check:
+	set -e; folder=$$(mktemp -d); trap 'rm -rf "$$folder"' EXIT; \
+	$(PYTHON) -m venv $$folder/venv; \
+	$$folder/venv/bin/pip wheel --quiet --no-deps --wheel-dir $$folder .; \
+	$$folder/venv/bin/pip install --quiet --constraint constraints.txt $$folder/*.whl; \
+	cd $$folder; \
+	venv/bin/cyclopean synth -o clip.mkv --width 320 --height 240 --frames 30; \
+	venv/bin/cyclopean learn clip.mkv -o run --samples 5000 --cells 12; \
+	venv/bin/cyclopean demo -o demo --frames 20 --samples 5000 --cells 12; \
+	for result in cells.npz gallery.png cells.csv report.html; do test -s run/$$result; test -s demo/$$result; done

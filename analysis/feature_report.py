@@ -1,23 +1,24 @@
 """The figure and the table of feature stability."""
 
+from collections.abc import Iterable
 from pathlib import Path
 
 import numpy as np
+from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
 from .feature_maps import FEATURES
 from .features import FeatureStability
 from .saving import save_figure, write_table
-from .style import PALETTE, mark_synthetic, tidy
+from .style import PALETTE, mark_synthetic, panels, tidy
 
 RESULTS = ("features.csv", "features.png", "features.svg")
 
 
-def plot_features(found: FeatureStability) -> Figure:
-    """Stability indices, and correlation over lag and distance, each with its 95% interval."""
-    figure = Figure((10, 3.1), layout="constrained")
-    ranks, in_time, in_space = figure.subplots(1, 3)
+def plot_features(found: FeatureStability, axes: Iterable[Axes] | None = None) -> Figure:
+    """Stability indices, and correlation over lag and distance, with 95% intervals: 3 axes."""
+    figure, (ranks, in_time, in_space) = panels(axes, (10, 3.1), 1, 3)
     for name in found.ranking:
         colour, estimate = PALETTE[FEATURES.index(name)], found.index[name]
         ranks.plot(estimate.value, name, "o", color=colour)

@@ -2,8 +2,7 @@
 
 A group of fields shares one envelope and one wave, and each field has its own amplitude, phase
 and offset. Fitting a cell's subunits as a group cannot depend on how they are rotated into each
-other. The solver is Levenberg-Marquardt over the whole batch; scipy's takes one fit at a time,
-and is ten times slower here.
+other. The solver is Levenberg-Marquardt over the whole batch; scipy's takes one fit at a time.
 """
 
 from dataclasses import dataclass
@@ -19,7 +18,7 @@ from .fields import Waves, spectral_peaks
 
 MIN_R_SQUARED = 0.5
 MAX_ITERATIONS = 40
-BATCH = 16
+BATCH_VALUES = 2**20  # in one batch's Jacobian
 RESIDUAL_REACH_PX = 3.0
 
 
@@ -251,5 +250,6 @@ def fit_batch(fields: np.ndarray) -> tuple[np.ndarray, ...]:
 
 def fit_gabors(fields: np.ndarray) -> GaborFits:
     """Fit groups of fields (group, field, y, x). Amplitudes are in units of each group's norm."""
-    batches = (fields[start : start + BATCH].astype(float) for start in range(0, len(fields), BATCH))
+    size = max(1, BATCH_VALUES // (fields[0].size * (len(P) + 3 * fields.shape[1])))
+    batches = (fields[start : start + size].astype(float) for start in range(0, len(fields), size))
     return GaborFits(*map(np.concatenate, zip(*map_ahead(fit_batch, batches))))

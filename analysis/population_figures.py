@@ -1,16 +1,19 @@
 """Figures of a whole population: the poster's panels, and the course of training."""
 
-from typing import Any
+from collections.abc import Iterable
 
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
+from capture import InputError
+
 from .binocular import CLASSES
 from .experiments import SHAPES
+from .fields import Cells, as_cells
 from .measurements import Measurements, defined
-from .style import BLUE, GREEN, GREY, ORANGE, PURPLE, RED, mark_synthetic, tidy
+from .style import BLUE, GREEN, GREY, ORANGE, PURPLE, RED, mark_synthetic, panels, tidy
 
 PI_TICKS = np.pi * np.array([-1, -0.5, 0, 0.5, 1]), ["\N{MINUS SIGN}π", "\N{MINUS SIGN}π/2", "0", "π/2", "π"]
 # Each histogram's label and bin edges. Without edges, the bins are centred on zero and fit the data.
@@ -44,10 +47,9 @@ def plot_histogram(values: np.ndarray, column: str, ax: Axes, colour: str = BLUE
     tidy(ax, quantity, "Cells")
 
 
-def plot_population(measured: Measurements) -> Figure:
-    """The poster's population panels, and the same for the disparity experiments."""
-    figure = Figure((11, 7.4), layout="constrained")
-    axes = list(figure.subplots(3, 4).flat)
+def plot_population(measured: Measurements, axes: Iterable[Axes] | None = None) -> Figure:
+    """The poster's population panels, and the same for the disparity experiments: 12 axes."""
+    figure, axes = panels(axes, (11, 7.4), 3, 4)
     shown = []
     for ax, column in zip(axes, list(HISTOGRAMS)[:8]):
         plot_histogram(measured[column], column, ax)
@@ -87,16 +89,17 @@ def plot_population(measured: Measurements) -> Figure:
     return figure
 
 
-def plot_training(provenance: dict[str, Any]) -> Figure:
-    """The objective's terms at each step of training, and their final values on held-out blocks of time."""
-    figure = Figure((10, 2.8), layout="constrained")
-    for ax, (term, values) in zip(
-        figure.subplots(1, len(provenance["curves"]), squeeze=False).flat, provenance["curves"].items()
-    ):
+def plot_training(cells: Cells, axes: Iterable[Axes] | None = None) -> Figure:
+    """Each term of the objective at each step, and its final value on held-out blocks of time."""
+    provenance = as_cells(cells).provenance
+    if "curves" not in provenance:
+        raise InputError("These cells came without a record of their training.")
+    figure, axes = panels(axes, (10, 2.8), 1, len(provenance["curves"]))
+    for ax, (term, values) in zip(axes, provenance["curves"].items()):
         ax.plot(values, color=BLUE, linewidth=1, label="each step's samples")
         if provenance["held_out"]:
             ax.plot(len(values), provenance["held_out"][term], "o", color=RED, label="held out")
         tidy(ax, "Step", term.capitalize())
-    figure.axes[0].legend(fontsize=8, frameon=False)
+    axes[0].legend(fontsize=8, frameon=False)
     mark_synthetic(figure, provenance["synthetic"])
     return figure

@@ -58,7 +58,7 @@ def write_analysis(measured: Measurements, folder: Path) -> None:
     save_figure(plot_gallery(measured.cells), folder / "gallery.pdf")
     save_figure(plot_population(measured), folder / "population.svg")
     if trained := "curves" in provenance:
-        save_figure(plot_training(provenance), folder / "training.svg")
+        save_figure(plot_training(measured.cells), folder / "training.svg")
     axes = {
         "orientation": ORIENTATIONS_DEG,
         "frequency": FREQUENCIES_CPP,

@@ -2,6 +2,7 @@
 
 import textwrap
 import time
+from collections.abc import Iterable
 from typing import TYPE_CHECKING, Literal
 
 import numpy as np
@@ -11,7 +12,7 @@ from matplotlib.image import AxesImage
 
 from capture import InputError
 
-from .style import BLUE, GREY, RED, tidy
+from .style import BLUE, GREY, RED, panels, tidy
 
 if TYPE_CHECKING:
     from capture import BoardFit, Inspection
@@ -70,18 +71,18 @@ def plot_inspection(*inspections: "Inspection") -> Figure:
     return figure
 
 
-def plot_coverage(fit: "BoardFit") -> Figure:
+def plot_coverage(fit: "BoardFit", axes: Iterable[Axes] | None = None) -> Figure:
     """Where each eye saw the board's corners. A calibration can be trusted only there."""
     assert fit.calibration.size
     width, height = fit.calibration.size
-    figure = Figure((9, 4.2 * height / width + 1), layout="constrained")
-    for eye, ax in enumerate(figure.subplots(1, 2, sharey=True)):
+    figure, axes = panels(axes, (9, 4.2 * height / width + 1), 1, 2, sharey=True)
+    for eye, ax in enumerate(axes):
         for chosen, colour, label in ((fit.used, BLUE, "used"), (~fit.used, RED, "dropped")):
             x, y = fit.corners_px[chosen, eye].reshape(-1, 2).T
             ax.scatter(x, y, 5, colour, label=f"{chosen.sum()} views {label}")
         ax.set(xlim=(0, width), ylim=(height, 0), aspect=1, title=("Left", "Right")[eye], xlabel="x (px)")
-    figure.axes[0].set_ylabel("y (px)")
-    figure.axes[0].legend(fontsize=8)
+    axes[0].set_ylabel("y (px)")
+    axes[0].legend(fontsize=8)
     figure.suptitle(
         f"The board covered {fit.coverage:.0%} of the view. Reprojection error "
         f"{fit.reprojection_error_px:.2f} px, row error {fit.row_error_px:.2f} px",

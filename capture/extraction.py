@@ -67,6 +67,9 @@ class Extraction:
             accepted(survey, self.allow_faults), self.settings, random_generator(self.seed, share.number)
         )
         schedule = Schedule(sampler, share.samples)
+        found = signature(survey.summary())
+        if state and state["found"] != found:  # such as by a calibration that has appeared beside it
+            raise InputError(f"{share.source.name} has changed since the run was interrupted. Run it again.")
         if state:
             schedule.restore(state)
         for pixels, records in schedule:
@@ -75,7 +78,9 @@ class Extraction:
             self.done += len(records)
             if checkpoint:
                 checkpoint.save_when_due(
-                    lambda: schedule.state() | {"recordings": self.recordings, "done": self.done}
+                    lambda: (
+                        schedule.state() | {"recordings": self.recordings, "done": self.done, "found": found}
+                    )
                 )
             progress("Extracting", self.done, self.settings.samples)
         self.recordings.append(

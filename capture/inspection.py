@@ -18,13 +18,16 @@ from .survey import Survey, survey_all
 SITES_A_MOMENT = 1000
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, repr=False)
 class Inspection:
     """A survey, with the share of patches that would pass and a pair to look at."""
 
     survey: Survey
     pass_share: float
     aligned_pair: tuple[np.ndarray, np.ndarray]
+
+    def __repr__(self) -> str:
+        return f"Inspection({self.summary()})"
 
     def summary(self) -> dict[str, Any]:
         source = self.survey.source

@@ -1,6 +1,6 @@
 """A disparity map of a whole stereo pair, read out from a population."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -8,6 +8,7 @@ from typing import Any
 import cv2
 import numpy as np
 import torch
+from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from numpy.lib.stride_tricks import sliding_window_view
 
@@ -24,7 +25,7 @@ from stability.formula import activity
 
 from ..fields import Cells, as_cells
 from ..measurements import median
-from ..style import mark_synthetic
+from ..style import mark_synthetic, panels
 from .readout import Readout, estimate_px, fit_readout, normalised, soft_targets, within_1px
 from .scenes import REACH_PX, Scene, cut, load_scenes, read_truth, scene_files
 
@@ -148,7 +149,7 @@ def disparity_map(
     return DisparityMap(images[0], found_px, truth_px, bool(population.provenance.get("synthetic")))
 
 
-def plot_disparity(found: DisparityMap) -> Figure:
+def plot_disparity(found: DisparityMap, axes: Iterable[Axes] | None = None) -> Figure:
     """The left image, the cells' map and, where it is known, the truth on the same scale."""
     maps = {"Read out from the cells": found.disparity_px}
     if found.truth_px is not None:
@@ -157,8 +158,10 @@ def plot_disparity(found: DisparityMap) -> Figure:
             "Truth": found.truth_px,
         }
     height, width = found.left.shape
-    figure = Figure((3.6 * (1 + len(maps)) + 0.8, 3.6 * height / width + 0.6), layout="constrained")
-    picture, *others = figure.subplots(1, 1 + len(maps), subplot_kw={"xticks": [], "yticks": []})
+    size_in = 3.6 * (1 + len(maps)) + 0.8, 3.6 * height / width + 0.6
+    figure, (picture, *others) = panels(
+        axes, size_in, 1, 1 + len(maps), subplot_kw={"xticks": [], "yticks": []}
+    )
     picture.imshow(found.left, "gray")
     picture.set_title("Left eye", size=10)
     scale = [*maps.values()][-1]

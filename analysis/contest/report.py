@@ -1,23 +1,24 @@
 """The contest's figure and page."""
 
+from collections.abc import Iterable
 from pathlib import Path
 
 import numpy as np
+from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from ..pages import embedded_svg, write_page
 from ..saving import save_figure
-from ..style import PALETTE, mark_synthetic, tidy
+from ..style import PALETTE, mark_synthetic, panels, tidy
 from .contest import Contest
 
 RESULTS = ("contest.svg", "report.html")
 LINES = {"unsupervised": "o-", "supervised": "s--", "classical": ":"}
 
 
-def plot_contest(contest: Contest) -> Figure:
-    """Accuracy and error against the number of labels, and training time, with intervals over seeds."""
-    figure = Figure((11, 3.9), layout="constrained")
-    accuracy, error, seconds = figure.subplots(1, 3, width_ratios=[3, 3, 2])
+def plot_contest(contest: Contest, axes: Iterable[Axes] | None = None) -> Figure:
+    """Accuracy and error against the number of labels, and training time, with intervals: 3 axes."""
+    figure, (accuracy, error, seconds) = panels(axes, (11, 3.9), 1, 3, width_ratios=[3, 3, 2])
     for name in contest.ranking:
         kind, mean, margin = (
             contest.kinds[name],
@@ -57,13 +58,7 @@ def plot_contest(contest: Contest) -> Figure:
     seconds.invert_yaxis()
     seconds.set_xlim(0)
     tidy(seconds, f"Training time at {contest.labels[-1]} labels (s)", "")
-    figure.legend(
-        *accuracy.get_legend_handles_labels(),
-        loc="outside left center",
-        fontsize=8,
-        frameon=False,
-        handlelength=3,
-    )
+    error.legend(loc="upper left", bbox_to_anchor=(1, 1), fontsize=8, frameon=False, handlelength=3)
     mark_synthetic(figure, contest.setting["synthetic"])
     return figure
 

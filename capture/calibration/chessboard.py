@@ -20,7 +20,7 @@ USELESS_PX = 3.0
 REFINEMENT = (cv2.TERM_CRITERIA_EPS | cv2.TERM_CRITERIA_COUNT, 60, 1e-6)
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, repr=False)
 class BoardFit:
     """A calibration with the evidence for it."""
 
@@ -47,6 +47,9 @@ class BoardFit:
             for eye in (0, 1):
                 cv2.fillConvexPoly(covered[eye], cv2.convexHull(view[eye]), (1,))
         return float(covered.mean((1, 2)).min())
+
+    def __repr__(self) -> str:
+        return f"BoardFit({self.summary()})"
 
     def summary(self) -> dict[str, Any]:
         return {

@@ -89,7 +89,7 @@ def kitti(document: Document) -> Iterator[Calibration]:
 def asl(cameras: Sequence[Document], pose: np.ndarray) -> Calibration:
     """Kalibr and EuRoC describe a camera alike."""
     for camera in cameras:
-        if (model := camera.get("camera_model", "pinhole")) != "pinhole":
+        if (model := camera.get("camera_model", "pinhole")).lower() != "pinhole":
             raise ValueError(f"the {model} camera model is not supported")
     left, right = (
         lens(

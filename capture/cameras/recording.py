@@ -27,7 +27,7 @@ def record(
     shape, rate_hz = (granted[0]["height"], granted[0]["width"], 3), min(each["rate_hz"] for each in granted)
     written = 0
     try:
-        with StereoWriter(path, shape, rate_hz, synthetic=False) as writer:
+        with StereoWriter(path, shape, rate_hz) as writer:
             for pair in rig:
                 if any(image.shape != shape for image in pair.images):
                     rig.tally.fault = "A camera changed its frame size."

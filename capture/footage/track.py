@@ -23,7 +23,7 @@ class Track(ABC):
     times_s: np.ndarray
     timed = True  # false where times_s only counts frames at an assumed rate
     colour = False
-    synthetic = False
+    synthetic: str | None = None  # for rendered footage, how it was made
     held = False  # true where reading costs no decoding
     pixel_aspect = 1.0
     findings: tuple[Finding, ...] = ()

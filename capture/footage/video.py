@@ -77,7 +77,7 @@ class VideoTrack(Track):
             self.width, self.height = stream.codec_context.width, stream.codec_context.height
             self.check_size()
             self.tags = {key.upper(): text for key, text in (container.metadata | stream.metadata).items()}
-            self.synthetic = SYNTHETIC_TAG in self.tags
+            self.synthetic = self.tags.get(SYNTHETIC_TAG)
             aspect = float(stream.sample_aspect_ratio or 1)
             self._index(container, stream)
         with open_video(path) as container:

@@ -22,13 +22,15 @@ TICK_S = Fraction(1, 1000)  # Matroska's clock
 class StereoWriter:
     """Appends timed pairs to a file, encoding the two eyes at once."""
 
-    def __init__(self, path: Path, shape: tuple[int, ...], rate_hz: float, synthetic: bool) -> None:
+    def __init__(
+        self, path: Path, shape: tuple[int, ...], rate_hz: float, synthetic: str | None = None
+    ) -> None:
         # Closing a cluster at every frame is what lets a killed recording keep its end.
         options = {"flush_packets": "1", "cluster_time_limit": "1"}
         self.container = av.open(str(path.absolute()), "w", format="matroska", options=options)
         self.container.metadata[PAIRED_TAG] = str(FORMAT_VERSION)
         if synthetic:
-            self.container.metadata[SYNTHETIC_TAG] = "1"
+            self.container.metadata[SYNTHETIC_TAG] = synthetic
         self.format = "rgb24" if len(shape) == 3 else "gray"
         self.streams = []
         for eye in ("left", "right"):
@@ -70,7 +72,9 @@ def write_footage(
     times_s = source.eye_times_s - source.eye_times_s.min()
     with (
         staged_file(path, [".mkv"], force) as scratch,
-        StereoWriter(scratch, shape, source.rate_hz, source.synthetic) as writer,
+        StereoWriter(
+            scratch, shape, source.rate_hz, source.tracks[0].synthetic or source.tracks[1].synthetic
+        ) as writer,
     ):
         check_space(scratch.parent, len(source) * math.prod(shape))  # two eyes, compressed to about half
         for pair in source.read(colour=colour):

@@ -57,11 +57,12 @@ class World:
 
 
 class WorldTrack(Track):
-    colour = synthetic = True
+    colour = True
 
     def __init__(self, world: World, eye: int) -> None:
         self.world, self.eye, self.name = world, eye, "synthetic world"
         self.width, self.height = world.settings.width_px, world.settings.height_px
+        self.synthetic = world.description()
         self.times_s = np.arange(world.settings.frames) / world.settings.rate_hz
 
     def read(self, frames: Sequence[int], colour: bool) -> Iterator[np.ndarray]:

@@ -3,7 +3,7 @@ import planted
 import pytest
 from matplotlib.figure import Figure
 
-from analysis import GallerySettings, plot_gallery, save_figure
+from analysis import GallerySettings, plot_gallery, plot_training, save_figure
 from capture import InputError
 
 # Stripes at 120, 30 and 90 degrees.
@@ -40,6 +40,14 @@ def test_chosen_cells_keep_their_order_in_the_users_axes():
     assert shown(figure) == [2, 0]
     with pytest.raises(InputError, match="no cell 3"):
         plot_gallery(CELLS, [3])
+
+
+def test_other_plots_take_axes_too(population):
+    figure = Figure()
+    assert plot_training(population, figure.subplots(3)) is figure
+    assert [ax.get_ylabel() for ax in figure.axes] == ["Stability", "Decorrelation", "Loss"]
+    with pytest.raises(InputError, match="3 axes"):
+        plot_training(population, figure.axes[:2])
 
 
 @pytest.mark.parametrize(("suffix", "magic"), [("png", b"\x89PNG"), ("PDF", b"%PDF"), ("svg", b"<?xml")])
