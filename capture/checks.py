@@ -12,7 +12,7 @@ from .synchrony import UNSYNCHRONISED
 
 REFUSALS = ("unsynchronised", "identical", "still", "calibration")
 MISALIGNED_PX = 1.0
-UNEQUAL_EXPOSURE = 1.2
+UNEQUAL_EXPOSURE = 1.25
 STILL_PX = 0.7
 CLEAR_KEYSTONE = 0.012  # about a degree of toe-in
 

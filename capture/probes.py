@@ -18,6 +18,7 @@ from .rows import MIN_MATCHES, RowModel
 PROBES = 16
 MAX_AREA_PX = 1_000_000
 INLIER_PX = 2.0
+AROUND, CLIPPED = np.ones((9, 9), np.uint8), 245
 MOTION_AREA_PX = 45_000
 
 
@@ -121,13 +122,17 @@ class Probes:
 
     @cached_property
     def brightness_ratio(self) -> float:
-        """Right over left, around the matched points."""
-        levels = np.zeros(2)
+        """Right over left, around the matched points that neither eye has clipped."""
+        levels = []
         for pair, matches in zip(self.pairs, self._matches):
-            for eye, image in enumerate(pair):
-                x, y = matches.points[:, eye].T.astype(int)
-                levels[eye] += cv2.blur(image, (9, 9))[y, x].sum()
-        return float(levels[1] / levels[0]) if levels.all() else 1.0
+            places = matches.points.astype(int).transpose(1, 2, 0)
+            peaks = [cv2.dilate(image, AROUND)[y, x] for image, (x, y) in zip(pair, places)]
+            means = np.array(
+                [cv2.blur(image, AROUND.shape)[y, x] for image, (x, y) in zip(pair, places)], float
+            )
+            levels.append(means[:, np.max(peaks, 0) < CLIPPED].sum(1))
+        left, right = np.sum(levels, 0)
+        return float(right / left) if left and right else 1.0
 
     def speeds_px(self, lag: int) -> np.ndarray:
         """(probe, place): how far textured places move in `lag` frames; NaN if blank, inf if lost."""

@@ -15,6 +15,7 @@ SAMPLES_A_MOMENT = 100
 MIN_MOMENTS = 100
 MOMENT_SPACING = 3  # neighbouring frames are near copies, so skip some where there are enough
 ROUNDS = 6
+JUMBLED = 3  # cuts for each usable step
 CURES = {
     Fate.LOST: "were too blank or too fast to follow (try a smaller --scale)",
     Fate.SLOW: "hardly moved (try a longer --lag)",
@@ -55,7 +56,9 @@ class Schedule:
 
     def _begin_round(self) -> None:
         open_moments, needed = np.flatnonzero(~self.barren), self.samples - self.done
-        if self.rounds == ROUNDS or not len(open_moments):
+        # The few steps that happen to join up in a jumble of frames cannot stand for a recording.
+        jumbled = self.sampler.is_cut.sum() > JUMBLED * np.count_nonzero(self.sampler.visited)
+        if self.rounds == ROUNDS or not len(open_moments) or jumbled:
             raise InputError(
                 f"{self.sampler.survey.source.name}: {shortfall(self.sampler, self.samples, self.done)}"
             )

@@ -4,7 +4,7 @@ import struct
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
-from typing import cast
+from typing import Any, cast
 
 import av
 import cv2
@@ -18,6 +18,8 @@ from .track import ASSUMED_RATE_HZ, Track, digest, sample_bytes
 
 SYNTHETIC_TAG = "CYCLOPEAN_SYNTHETIC"
 PAIRED_TAG = "CYCLOPEAN_PAIRED"  # the streams' frames pair up in order; its value is the format version
+# Cameras write tags that are not UTF-8. PyAV 18 must be told to bear them; 19 has no such option.
+LENIENT_TAGS: dict[str, Any] = {"metadata_errors": "replace"} if av.__version__.startswith("18.") else {}
 # FFmpeg renders text files as terminal art.
 TEXT_CODECS = ("ansi", "bintext", "xbin", "idf")
 
@@ -28,7 +30,7 @@ def open_video(path: Path) -> Iterator[InputContainer]:
         raise InputError(f"{path} is empty. Copy or record it again.")
     try:
         # An absolute path, because FFmpeg takes "take:1.mp4" for a protocol.
-        with av.open(str(path.absolute()), metadata_errors="replace") as container:
+        with av.open(str(path.absolute()), **LENIENT_TAGS) as container:
             yield container
     except av.FFmpegError as error:
         raise InputError(

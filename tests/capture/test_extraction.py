@@ -115,6 +115,11 @@ def test_several_recordings_share_the_samples():
         (film, {"threshold": 1}, "did not match"),
         (film, {"lag": 100}, "--lag"),
         (lambda: film()[:, :3], {"samples": 100_000}, "Only .* of 100,000"),
+        (
+            lambda: np.where((np.arange(60) % 2 * (np.arange(60) > 4))[:, None, None], film(seed=2), film()),
+            {"lag": 1},
+            "look like cuts",
+        ),
         (lambda: film()[..., :30, :], {}, "fits in the picture"),
         (lambda: np.full((2, 9, 99, 99), 128, np.uint8), {}, "blank"),
         (lambda: np.zeros((2, 9, 99, 99), np.uint8), {}, "black"),

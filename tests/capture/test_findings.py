@@ -85,10 +85,11 @@ def test_misaligned_rows_are_corrected():
     assert np.median(extract(source, FEW).records["confidence"]) > 0.85
 
 
-def test_unequal_exposure_is_corrected():
-    source = source_of([film()[0], (0.6 * film()[1]).astype(np.uint8)])
+@pytest.mark.parametrize("gain", [0.6, 1.5])
+def test_unequal_exposure_is_corrected(gain):
+    source = source_of([film()[0], (gain * film()[1]).clip(0, 255).astype(np.uint8)])
     assert codes(source) == {"exposure"}
-    left, right = extract(source, FEW).pixels.mean((0, 1, 3, 4))
+    left, right = np.median(extract(source, FEW).pixels, (0, 1, 3, 4))
     assert left == pytest.approx(right, rel=0.03)
 
 

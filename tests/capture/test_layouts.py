@@ -259,6 +259,12 @@ def test_a_file_cut_short(tmp_path, suffix):
     assert codes(source) == {"truncated"}
 
 
+def test_tags_that_are_not_utf8(tmp_path):
+    paths = write_pair(tmp_path, film(), setup=lambda container: container.metadata.update(title="cam?ra"))
+    paths[0].write_bytes(paths[0].read_bytes().replace(b"cam?ra", b"cam\xe9ra"))
+    assert numbers(open_footage(*paths)) == ALL
+
+
 def test_awkward_names(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     names = "take:1 été 100%d.mp4", "take:2 %03d.mp4"
