@@ -6,6 +6,7 @@ import socket
 import subprocess
 import sys
 import time
+from functools import partial
 
 import cv2
 import mjpeg
@@ -110,8 +111,8 @@ def test_a_full_disk_ends_with_a_message_and_a_readable_file(tmp_path, eyes):
     import resource
 
     with mjpeg.cameras(eyes) as (left, right, _):
-        process = start("--left", left, "--right", right, "-o", tmp_path / "a.mkv")
-        resource.prlimit(process.pid, resource.RLIMIT_FSIZE, (3_000_000,) * 2)
+        limit = partial(resource.setrlimit, resource.RLIMIT_FSIZE, (3_000_000,) * 2)
+        process = start("--left", left, "--right", right, "-o", tmp_path / "a.mkv", preexec_fn=limit)
         status, summary, err = finish(process)
     assert status == 1 and "Writing" in err
     assert len(numbers(open_footage(tmp_path / "a.mkv"))) == pytest.approx(summary["pairs"], abs=1)
