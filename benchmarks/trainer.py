@@ -77,7 +77,9 @@ history, began_s = [], time.perf_counter()
 plain.lbfgs(inputs, start, weight, lambda loss: history.append((time.perf_counter() - began_s, loss)))
 target = 1.01 * min(loss for _, loss in history)
 lbfgs_s = next(seconds for seconds, loss in history if loss <= target)
-grid = [(rate, batch, seen // batch) for rate in (0.02, 0.06) for batch in (2048, 4096) for seen in (2**20, 2**22)]
+grid = [
+    (rate, batch, seen // batch) for rate in (0.02, 0.06) for batch in (2048, 4096) for seen in (2**20, 2**22)
+]
 adam_s, best = min((seconds_to(target, adam(*choice)), choice) for choice in grid)
 print(f"Target loss {target:.4f}. L-BFGS: {lbfgs_s:.1f} s (all {history[-1][0]:.1f} s)")
 print(f"Adam, best of {len(grid)} (rate, batch, steps = {best}): {adam_s:.1f} s")
