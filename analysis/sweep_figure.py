@@ -34,6 +34,7 @@ def plot_sweep(rows: Sequence[dict[str, Any]], varied: Sequence[str]) -> Figure:
                 ax.plot(values, [place] * len(values), "o", color=BLUE, markersize=4, alpha=0.6)
                 ax.plot(np.mean(values), place, "|", color=RED, markersize=11)
         ax.grid(axis="y", color="0.92")
+        ax.locator_params("x", nbins=4)
         tidy(ax, label, "")
     failures = [sum(row["status"] == "failed" for row in group) for group in groups.values()]
     labels = [f"{name} ({count} failed)" if count else name for name, count in zip(groups, failures)]
