@@ -23,6 +23,7 @@ class CellFits(NamedTuple):
     left: GaborFits
     right: GaborFits
     dominant: GaborFits
+    dominant_eye: np.ndarray
     ocular_dominance: np.ndarray
 
 
@@ -47,8 +48,9 @@ def fit_cells(filters: np.ndarray) -> CellFits:
     centred = filters.astype(float) - filters.mean((3, 4), float, keepdims=True)
     left, right = np.sqrt((centred**2).sum((1, 3, 4))).T
     # Eyes that tie to within rounding must not trade places when the subunits are rotated.
-    dominant = fits[2 * np.arange(len(filters)) + (right > 1.0001 * left)]
-    return CellFits(fits[0::2], fits[1::2], dominant, ratio(left - right, left + right))
+    eye = (right > 1.0001 * left).astype(int)
+    dominant = fits[2 * np.arange(len(filters)) + eye]
+    return CellFits(fits[0::2], fits[1::2], dominant, eye, ratio(left - right, left + right))
 
 
 def standard_error(fits: tuple[GaborFits, GaborFits], slopes: np.ndarray) -> np.ndarray:
@@ -141,9 +143,9 @@ def subunit_columns(filters: np.ndarray, fits: CellFits) -> Columns:
         fits.dominant.good[:, None, None],
         {name: values.reshape(count, subunits, 2) for name, values in measured.items()},
     )
-    eye = (fits.ocular_dominance < -5e-5).astype(int)
     orientations, frequencies = (
-        shaped[name][np.arange(count), :, eye].T for name in ("orientation_deg", "frequency_cpp")
+        shaped[name][np.arange(count), :, fits.dominant_eye].T
+        for name in ("orientation_deg", "frequency_cpp")
     )
     agreement = {
         "subunit_orientation_difference_deg": angle_between_deg(orientations[0], orientations[-1]),

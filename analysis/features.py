@@ -16,7 +16,7 @@ from capture.motion import measure_motion
 from capture.opening import Footage, as_sources
 from capture.probes import MAX_AREA_PX, MOTION_AREA_PX, halvings_to, spread
 from capture.settings import random_generator
-from capture.survey import Survey, accepted, survey_all
+from capture.survey import Survey, accepted, take_survey
 
 from .binocular import ratio
 from .feature_maps import FEATURES, mean_disparity, monocular_features, pooled
@@ -189,9 +189,7 @@ def feature_stability(
     blocks, recordings = [], []
     for source in sources:
         scale = halvings_to(MAX_AREA_PX, source.width, source.height)
-        (survey,) = survey_all(
-            [source], PatchSettings(size_px=settings.size_px, lag=1, scale=scale), progress
-        )
+        survey = take_survey(source, PatchSettings(size_px=settings.size_px, lag=1, scale=scale), progress)
         if min(survey.geometry.shape) < 2 * settings.size_px:
             raise InputError(f"The frames of {source.name} are under two patches high. Use a smaller --size.")
         recordings.append(accepted(survey, allow_faults).summary())

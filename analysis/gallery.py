@@ -24,6 +24,11 @@ def peak_scaled(filters: np.ndarray) -> np.ndarray:
     return filters / np.maximum(abs(filters).max((1, 2, 3, 4), keepdims=True), 1e-30)
 
 
+def blocks(fields: np.ndarray) -> np.ndarray:
+    """A cell (subunit, eye, y, x) as one picture: subunits down, eyes across."""
+    return np.vstack([np.hstack(list(subunit)) for subunit in fields])
+
+
 def arrange(filters: np.ndarray, order: str, columns: int) -> tuple[np.ndarray, list[str]]:
     """The order to draw cells in, and for each cell the value that it was ordered by."""
     waves = spectral_peaks(filters)
@@ -89,7 +94,7 @@ def plot_gallery(
     frames = []
     for place, cell in enumerate(order):
         top, left = place // columns * pitch_y + gap_y, place % columns * pitch_x
-        block = filters[cell].transpose(0, 2, 1, 3).reshape(subunits * height, 2 * width)
+        block = blocks(filters[cell])
         sheet[top : top + len(block), left : left + 2 * width] = block
         frames += [
             Rectangle((left + eye * width, top + subunit * height), width, height)

@@ -9,18 +9,13 @@ from capture.storage import AnyPath, staged_folder
 
 from .experiments import FREQUENCIES_CPP, ORIENTATIONS_DEG
 from .fields import Cells
-from .gallery import plot_gallery
+from .gallery import blocks, plot_gallery
 from .measurements import Measurements, defined, measure, recordings
 from .pages import embedded_svg, signed_image, write_page
 from .population_figures import plot_population, plot_training
 from .saving import save_figure
 
 RESULTS = ("cells.csv", "gallery.pdf", "population.svg", "training.svg", "report.html")
-
-
-def blocks(fields: np.ndarray) -> np.ndarray:
-    """A cell (subunit, eye, y, x) as one picture: subunits down, eyes across."""
-    return np.vstack([np.hstack(list(subunit)) for subunit in fields])
 
 
 def cell_entry(measured: Measurements, cell: int) -> dict[str, Any]:

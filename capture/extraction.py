@@ -20,7 +20,7 @@ from .sampling import Sampler
 from .schedule import Schedule
 from .settings import PatchSettings, random_generator
 from .storage import AnyPath, library_versions
-from .survey import accepted, survey_all
+from .survey import accepted, take_survey
 
 MAX_BYTES_IN_MEMORY = 2**32
 
@@ -62,7 +62,7 @@ class Extraction:
     def _draw_share(
         self, share: Share, progress: Progress, checkpoint: Checkpoint | None, state: dict[str, Any] | None
     ) -> Iterator[Batch]:
-        (survey,) = survey_all([share.source], self.settings, progress)
+        survey = take_survey(share.source, self.settings, progress)
         sampler = Sampler(
             accepted(survey, self.allow_faults), self.settings, random_generator(self.seed, share.number)
         )

@@ -13,7 +13,7 @@ from .probes import PROBES, spread
 from .sampling import Sampler
 from .settings import PatchSettings, random_generator
 from .storage import AnyPath
-from .survey import Survey, survey_all
+from .survey import Survey, take_survey
 
 SITES_A_MOMENT = 1000
 
@@ -54,7 +54,8 @@ def inspect(
 ) -> Inspection:
     """Make the checks that `extract` makes, without refusing anything or cutting patches."""
     settings = settings or PatchSettings()
-    (survey,) = survey_all(as_sources(source), settings, progress)
+    (recording,) = as_sources(source)
+    survey = take_survey(recording, settings, progress)
     sampler = Sampler(survey, settings, random_generator(seed))
     for moment in sampler.moments(spread(sampler.starts, PROBES)):
         sampler.try_sites(moment, SITES_A_MOMENT)

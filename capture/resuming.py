@@ -1,6 +1,5 @@
 """Long work that a kill interrupts, and the same command carries on."""
 
-import hashlib
 import json
 import shutil
 import time
@@ -13,7 +12,7 @@ import numpy as np
 from filelock import FileLock, Timeout
 
 from .messages import InputError
-from .storage import AnyPath, check_output, publish, unwritable
+from .storage import AnyPath, check_output, digest, publish, unwritable
 
 SAVE_EVERY_S = 3.0
 KEPT = "*.checkpoint.npz"
@@ -21,7 +20,7 @@ KEPT = "*.checkpoint.npz"
 
 def signature(description: object) -> str:
     """A digest of anything that JSON can hold."""
-    return hashlib.sha256(json.dumps(description, sort_keys=True).encode()).hexdigest()[:16]
+    return digest([json.dumps(description, sort_keys=True).encode()])
 
 
 def check_space(folder: Path, needed_bytes: int) -> None:

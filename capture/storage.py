@@ -1,7 +1,8 @@
 """Results that appear whole or not at all, and say where they came from."""
 
+import hashlib
 import json
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from importlib.metadata import version
 from os import PathLike
@@ -67,8 +68,8 @@ def check_suffix(path: Path, suffixes: Sequence[str]) -> None:
         raise InputError(f"The output {path} must end in {' or '.join(suffixes)}.")
 
 
-def check_figure_path(path: Path, force: bool) -> None:
-    check_suffix(path, FIGURE_SUFFIXES)
+def check_file(path: Path, suffixes: Sequence[str], force: bool) -> None:
+    check_suffix(path, suffixes)
     check_output(path, force)
 
 
@@ -79,6 +80,10 @@ def staged_file(path: AnyPath, suffixes: Sequence[str], force: bool) -> Iterator
     check_suffix(path, suffixes)
     with staged_folder(path.parent, [path.name], force) as scratch:
         yield scratch / path.name
+
+
+def digest(parts: Iterable[bytes]) -> str:
+    return hashlib.sha256(b"".join(parts)).hexdigest()[:16]
 
 
 def library_versions(*names: str) -> dict[str, str]:

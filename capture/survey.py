@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -10,7 +11,7 @@ from .checks import REFUSALS, check_footage
 from .footage.source import StereoSource
 from .geometry import Geometry, lit_area
 from .matching import resize
-from .messages import Finding, InputError, Progress, silent
+from .messages import Finding, InputError, Progress
 from .probes import MAX_AREA_PX, Probes, halvings_to
 from .rows import RowModel
 from .settings import PatchSettings
@@ -40,7 +41,7 @@ class Survey:
         """The one horizontal shift that centres the recording's disparities."""
         return float(np.median(self.disparities_px)) if len(self.disparities_px) else 0.0
 
-    @property
+    @cached_property
     def search_range_px(self) -> tuple[float, float]:
         """Disparities to expect. Near surfaces match least often, so that end gets the most room."""
         low, high = percentiles(self.disparities_px, [0.5, 99.5]) or (0, 0)
@@ -101,11 +102,9 @@ def choose_shrink(probes: Probes, speeds_px: np.ndarray, settings: PatchSettings
     return shrink
 
 
-def survey(
-    source: StereoSource, settings: PatchSettings | None = None, progress: Progress = silent
-) -> Survey:
+def take_survey(source: StereoSource, settings: PatchSettings, progress: Progress) -> Survey:
     """Measure a recording from a sample of its frames, and plan its extraction."""
-    settings = settings or PatchSettings()
+    (source,) = held_where_possible([source], progress)
     adapts_lag = settings.lag is None and settings.recipe == "default"
     lags = [lag for lag in LAGS if lag <= max(1, len(source) // 4)] if adapts_lag else [settings.lag or 1]
     scale = settings.scale or halvings_to(MAX_AREA_PX, source.width, source.height)
@@ -139,12 +138,6 @@ def held_where_possible(sources: Sequence[StereoSource], progress: Progress) -> 
         if (size := 2 * len(source) * source.width * source.height) <= room:
             source, room = source.held(progress), room - size
         yield source.settled()
-
-
-def survey_all(
-    sources: Sequence[StereoSource], settings: PatchSettings, progress: Progress
-) -> Iterator[Survey]:
-    return (survey(source, settings, progress) for source in held_where_possible(sources, progress))
 
 
 def accepted(survey: Survey, allow_faults: bool) -> Survey:

@@ -10,7 +10,7 @@ from ..concurrency import map_ahead
 from ..footage.source import StereoFrame, StereoSource
 from ..matching import resize
 from ..messages import InputError, Progress, silent
-from ..probes import halvings_to, spread
+from ..probes import MAX_AREA_PX, halvings_to, spread
 from .model import Calibration, Lens
 
 SEARCHED_PAIRS, MAX_VIEWS, MIN_VIEWS = 150, 40, 5
@@ -65,7 +65,7 @@ class BoardFit:
 
 
 def find_corners(image: np.ndarray, board: tuple[int, int]) -> np.ndarray | None:
-    scale = halvings_to(1_000_000, *image.shape)
+    scale = halvings_to(MAX_AREA_PX, *image.shape)
     flags = cv2.CALIB_CB_ADAPTIVE_THRESH | cv2.CALIB_CB_NORMALIZE_IMAGE | cv2.CALIB_CB_FAST_CHECK
     found, corners = cv2.findChessboardCorners(resize(image, scale), board, flags=flags)
     if not found:

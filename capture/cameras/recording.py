@@ -4,7 +4,7 @@ from collections.abc import Callable
 from pathlib import Path
 
 from ..footage.writer import StereoWriter
-from ..storage import AnyPath, check_output, check_suffix
+from ..storage import AnyPath, check_file
 from .live import LivePair, LiveRig, Tally
 
 
@@ -20,8 +20,7 @@ def record(
     `watch` is called after each pair is written.
     """
     path = Path(path)
-    check_suffix(path, [".mkv"])
-    check_output(path, force)
+    check_file(path, [".mkv"], force)
     path.parent.mkdir(parents=True, exist_ok=True)
     granted = rig.granted
     shape, rate_hz = (granted[0]["height"], granted[0]["width"], 3), min(each["rate_hz"] for each in granted)

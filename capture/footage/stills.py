@@ -8,7 +8,8 @@ import cv2
 import numpy as np
 
 from ..messages import InputError
-from .track import ASSUMED_RATE_HZ, Track, convert, digest, sample_bytes
+from ..storage import digest
+from .track import ASSUMED_RATE_HZ, Track, convert, sample_bytes
 
 IMAGE_SUFFIXES = {".png", ".jpg", ".jpeg", ".tif", ".tiff", ".bmp", ".pgm", ".ppm", ".webp"}
 

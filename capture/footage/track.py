@@ -1,14 +1,14 @@
 """One eye's timed frames, wherever they come from."""
 
-import hashlib
 from abc import ABC, abstractmethod
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 import cv2
 import numpy as np
 
 from ..messages import Finding, InputError
+from ..storage import digest
 
 MAX_SIDE_PX = 16_384
 ASSUMED_RATE_HZ = 25.0
@@ -49,10 +49,6 @@ class Track(ABC):
             raise InputError(
                 f"{self.name} has frames of {self.width}x{self.height}; the limit is {MAX_SIDE_PX} a side."
             )
-
-
-def digest(parts: Iterable[bytes]) -> str:
-    return hashlib.sha256(b"".join(parts)).hexdigest()[:16]
 
 
 def sample_bytes(path: Path) -> bytes:

@@ -14,7 +14,8 @@ from av.video.reformatter import VideoReformatter
 
 from ..concurrency import WORKERS
 from ..messages import Finding, InputError
-from .track import ASSUMED_RATE_HZ, Track, digest, sample_bytes
+from ..storage import digest
+from .track import ASSUMED_RATE_HZ, Track, sample_bytes
 
 SYNTHETIC_TAG = "CYCLOPEAN_SYNTHETIC"
 PAIRED_TAG = "CYCLOPEAN_PAIRED"  # the streams' frames pair up in order; its value is the format version

@@ -8,8 +8,9 @@ import cv2
 import numpy as np
 
 from ..footage.source import StereoSource
-from ..footage.track import Track, convert, digest
+from ..footage.track import Track, convert
 from ..settings import WorldSettings, random_generator
+from ..storage import digest
 from .render import cast, shade
 from .rig import Rig
 from .scene import build_scene

@@ -10,7 +10,7 @@ import cyclopean
 from analysis.settings import ContestSettings, CurriculumSettings
 from capture.messages import Progress
 from capture.settings import FootageSettings
-from capture.storage import check_figure_path
+from capture.storage import FIGURE_SUFFIXES, check_file
 
 from .cells import CellsFile
 from .footage import Footage
@@ -94,7 +94,7 @@ def disparity(
 
     Example: cyclopean disparity cells.npz left.png right.png -o map.png
     """
-    check_figure_path(output, force)
+    check_file(output, FIGURE_SUFFIXES, force)
     found = analysis.disparity_map(cells_file, left, right, truth, scenes=scenes or (), seed=seed)
     analysis.save_figure(analysis.plot_disparity(found), output, force=force)
     summary = found.summary()

@@ -10,7 +10,7 @@ import analysis
 import capture
 from capture.messages import InputError, Progress
 from capture.settings import FootageSettings, PatchSettings, WorldSettings
-from capture.storage import check_figure_path
+from capture.storage import FIGURE_SUFFIXES, check_file
 
 from .framework import Force, OutputFile, OutputFolder, Result, Scheduler, Seed
 from .wording import footage_warnings, inspection_lines, patch_lines
@@ -112,7 +112,7 @@ def inspect(
     Example: cyclopean inspect --left left.mp4 --right right.mp4 -o sheet.png
     """
     if output:
-        check_figure_path(output, force)
+        check_file(output, FIGURE_SUFFIXES, force)
     inspections = [
         capture.inspect(source, settings, seed=seed, progress=progress) for source in footage.open(reading)
     ]

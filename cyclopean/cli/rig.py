@@ -15,7 +15,7 @@ import analysis
 import capture
 from capture.messages import InputError, Progress
 from capture.settings import CameraSettings, FootageSettings, WorldSettings
-from capture.storage import check_output, check_suffix, staged_folder
+from capture.storage import check_file, check_suffix, staged_folder
 
 from .framework import Force, OutputFile, Result, Seed
 
@@ -127,8 +127,7 @@ def record(
         return Result({"cameras": found}, lines or ["No cameras were found."])
     addresses = choose_cameras(camera, left, right)
     if output:
-        check_suffix(output, [".mkv"])
-        check_output(output, force)
+        check_file(output, [".mkv"], force)
     elif not preview:
         raise InputError("Give a file to record to with -o, or --preview to aim the rig.")
     window = analysis.Preview(preview) if preview else None
