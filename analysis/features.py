@@ -8,14 +8,14 @@ from typing import Any
 import numpy as np
 
 from capture import InputError, PatchSettings, StereoFrame, StereoSource
-from capture.concurrency import map_ahead
 from capture.footage.track import convert
 from capture.matching import resize
-from capture.messages import Progress, silent
 from capture.motion import measure_motion
 from capture.opening import Footage, as_sources
 from capture.probes import MAX_AREA_PX, MOTION_AREA_PX, halvings_to, spread
 from capture.settings import random_generator
+from capture.support.concurrency import map_ahead
+from capture.support.messages import Progress, silent
 from capture.survey import Survey, accepted, take_survey
 
 from .binocular import ratio

@@ -12,7 +12,7 @@ from typing import Self
 import numpy as np
 from scipy.ndimage import gaussian_filter
 
-from capture.concurrency import map_ahead
+from capture.support.concurrency import map_ahead
 
 from .fields import Waves, spectral_peaks
 

@@ -8,7 +8,7 @@ import numpy as np
 
 from capture import InputError
 from capture.settings import random_generator
-from capture.storage import AnyPath
+from capture.support.paths import AnyPath
 from stability.cellfile import CellFile
 
 from .binocular import MONOCULAR, CellFits, Columns, blank_unless, fit_cells, fit_columns, subunit_columns

@@ -42,4 +42,6 @@ def write_page(template: str, path: Path, **values: Any) -> None:
         loader=jinja2.PackageLoader("analysis"), autoescape=True, undefined=jinja2.StrictUndefined
     )
     environment.filters["number"] = number
-    path.write_text(environment.get_template(template).render(values), encoding="utf-8")
+    path.write_text(
+        environment.get_template(template).render(values), encoding="utf-8", errors="backslashreplace"
+    )

@@ -5,10 +5,12 @@ from typing import Any
 
 import numpy as np
 
-from capture.storage import AnyPath, staged_folder
+from capture.support.outputs import Inputs
+from capture.support.paths import AnyPath
+from capture.support.workspace import staged_folder
 
 from .experiments import FREQUENCIES_CPP, ORIENTATIONS_DEG
-from .fields import Cells
+from .fields import Cells, as_cells
 from .gallery import blocks, plot_gallery
 from .measurements import Measurements, defined, measure, recordings
 from .pages import embedded_svg, signed_image, write_page
@@ -78,7 +80,9 @@ def write_analysis(measured: Measurements, folder: Path) -> None:
 
 def analyze(cells: Cells, output: AnyPath, *, seed: int = 0, force: bool = False) -> Measurements:
     """Measure cells, and write `cells.csv`, vector figures and `report.html` in the folder `output`."""
-    with staged_folder(output, RESULTS, force) as scratch:
-        measured = measure(cells, seed=seed)
+    fields = as_cells(cells)
+    names = [name for name in RESULTS if name != "training.svg" or "curves" in fields.provenance]
+    with staged_folder(output, names, force, Inputs.of_files(cells)) as scratch:
+        measured = measure(fields, seed=seed)
         write_analysis(measured, scratch)
     return measured

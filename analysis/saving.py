@@ -8,7 +8,8 @@ from typing import Any
 import matplotlib
 from matplotlib.figure import Figure
 
-from capture.storage import FIGURE_SUFFIXES, AnyPath, staged_file
+from capture.support.paths import FIGURE_SUFFIXES, AnyPath
+from capture.support.workspace import staged_file
 
 
 def save_figure(figure: Figure, path: AnyPath, *, force: bool = False) -> None:
@@ -32,7 +33,7 @@ def field_text(value: Any) -> str:
 def write_table(rows: Sequence[Mapping[str, Any]], path: AnyPath, *, force: bool = False) -> None:
     with (
         staged_file(path, [".csv"], force) as scratch,
-        scratch.open("w", newline="", encoding="utf-8") as file,
+        scratch.open("w", newline="", encoding="utf-8", errors="backslashreplace") as file,
     ):
         writer = csv.DictWriter(file, list(dict.fromkeys(name for row in rows for name in row)))
         writer.writeheader()

@@ -2,8 +2,8 @@ from .calibration.chessboard import BoardFit as BoardFit
 from .calibration.chessboard import calibrate as calibrate
 from .calibration.formats import read_calibration as read_calibration
 from .calibration.model import Calibration as Calibration
-from .cameras.camera import NoCameraError as NoCameraError
-from .cameras.camera import list_cameras as list_cameras
+from .cameras.device import NoCameraError as NoCameraError
+from .cameras.device import list_cameras as list_cameras
 from .cameras.live import LiveRig as LiveRig
 from .cameras.recording import record as record
 from .extraction import extract as extract
@@ -12,12 +12,12 @@ from .footage.source import StereoSource as StereoSource
 from .footage.writer import write_footage as write_footage
 from .inspection import Inspection as Inspection
 from .inspection import inspect as inspect
-from .messages import Finding as Finding
-from .messages import InputError as InputError
 from .opening import open_footage as open_footage
 from .patchset import PatchSet as PatchSet
 from .settings import CameraSettings as CameraSettings
 from .settings import FootageSettings as FootageSettings
 from .settings import PatchSettings as PatchSettings
 from .settings import WorldSettings as WorldSettings
+from .support.messages import Finding as Finding
+from .support.messages import InputError as InputError
 from .world import World as World

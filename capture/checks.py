@@ -5,9 +5,9 @@ from collections.abc import Iterator
 import numpy as np
 
 from .footage.source import StereoSource
-from .messages import Finding
 from .probes import Probes
 from .rows import MIN_MATCHES
+from .support.messages import Finding
 from .synchrony import UNSYNCHRONISED
 
 REFUSALS = ("unsynchronised", "identical", "still", "calibration")

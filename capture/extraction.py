@@ -4,24 +4,29 @@ import math
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import asdict, replace
+from functools import cached_property
 from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from . import patchset
-from .cluster import cluster_executor
 from .footage.source import StereoSource
-from .messages import InputError, Progress, silent
-from .opening import Footage, as_sources
+from .opening import Footage, as_sources, inputs_of
 from .patchset import Batch, PatchSet
-from .resuming import Checkpoint, check_space, resumable_folder, signature
 from .sampling import Sampler
 from .schedule import Schedule
-from .settings import PatchSettings, random_generator
-from .storage import AnyPath, library_versions
+from .settings import PatchSettings, checked_seed, random_generator
+from .support.checkpoints import Checkpoint, flush_to_disk
+from .support.cluster import Cluster
+from .support.messages import InputError, Progress, silent
+from .support.outputs import bytes_within, check_space
+from .support.paths import AnyPath
+from .support.provenance import library_versions, signature
+from .support.workspace import writing
 from .survey import accepted, take_survey
 
+COPY_BATCH = 4096  # samples
 MAX_BYTES_IN_MEMORY = 2**32
 
 
@@ -39,7 +44,7 @@ class Extraction:
     def __init__(
         self, shares: Sequence[Share], settings: PatchSettings, seed: int, allow_faults: bool
     ) -> None:
-        self.shares, self.seed, self.allow_faults = shares, seed, allow_faults
+        self.shares, self.seed, self.allow_faults = shares, checked_seed(seed), allow_faults
         self.settings = replace(settings, samples=sum(share.samples for share in shares))
         self.recordings: list[dict[str, Any]] = []
         self.done = 0
@@ -48,7 +53,7 @@ class Extraction:
             "format": patchset.FORMAT,
             "format_version": patchset.FORMAT_VERSION,
             "settings": asdict(self.settings),
-            "seed": seed,
+            "seed": self.seed,
             "versions": library_versions("av", "opencv-python-headless"),
             "synthetic": any(share.source.synthetic for share in shares),
             "footage": signature([[share.source.provenance(), share.source.reading] for share in shares]),
@@ -59,6 +64,17 @@ class Extraction:
     def provenance(self) -> dict[str, Any]:
         return self.job | {"recordings": self.recordings}
 
+    @cached_property
+    def identity(self) -> str:
+        """The same for two extractions only if they give the same samples. It names their saved work."""
+        footage = [(share.number, share.samples, share.source.revision()) for share in self.shares]
+        return signature([self.job, self.allow_faults, footage])
+
+    def _save(self, schedule: Schedule, checkpoint: Checkpoint) -> None:
+        for name in (patchset.PIXELS, patchset.RECORDS):
+            flush_to_disk(checkpoint.folder / name)
+        checkpoint.save(schedule.state() | {"recordings": self.recordings, "done": self.done})
+
     def _draw_share(
         self, share: Share, progress: Progress, checkpoint: Checkpoint | None, state: dict[str, Any] | None
     ) -> Iterator[Batch]:
@@ -67,21 +83,14 @@ class Extraction:
             accepted(survey, self.allow_faults), self.settings, random_generator(self.seed, share.number)
         )
         schedule = Schedule(sampler, share.samples)
-        found = signature(survey.summary())
-        if state and state["found"] != found:  # such as by a calibration that has appeared beside it
-            raise InputError(f"{share.source.name} has changed since the run was interrupted. Run it again.")
         if state:
             schedule.restore(state)
         for pixels, records in schedule:
             records["recording"] = share.number
             yield pixels, records
             self.done += len(records)
-            if checkpoint:
-                checkpoint.save_when_due(
-                    lambda: (
-                        schedule.state() | {"recordings": self.recordings, "done": self.done, "found": found}
-                    )
-                )
+            if checkpoint and checkpoint.due and self.done:
+                self._save(schedule, checkpoint)
             progress("Extracting", self.done, self.settings.samples)
         self.recordings.append(
             {
@@ -98,42 +107,60 @@ class Extraction:
             yield from self._draw_share(share, progress, checkpoint, state)
             state = None
 
-    def _draw_on_cluster(self, scheduler: str, folder: Path, progress: Progress) -> Iterator[Batch]:
+    def _write_here(self, checkpoint: Checkpoint, progress: Progress) -> None:
+        state = checkpoint.load()
+        if state and not patchset.holds_samples(checkpoint.folder, self.shape, state["done"]):
+            state = None
+        self.recordings, self.done = (state["recordings"], state["done"]) if state else ([], 0)
+        check_space(checkpoint.folder, (self.shape[0] - self.done) * math.prod(self.shape[1:]))
+        batches = self.draw(progress, checkpoint, state)
+        patchset.write_arrays(batches, self.shape, checkpoint.folder, self.done)
+
+    def _write_on_cluster(self, checkpoint: Checkpoint, progress: Progress, scheduler: str) -> None:
+        """Each recording is a stage of its own, which a worker makes. They are then joined here."""
+        copies = 2  # the workers' parts, and the whole
+        check_space(checkpoint.folder, copies * math.prod(self.shape) - bytes_within(checkpoint.folder))
         parts = [Extraction([share], self.settings, self.seed, self.allow_faults) for share in self.shares]
-        with cluster_executor(scheduler) as (executor, _):
-            places = [folder.absolute() / f"part-{number}" for number in range(len(parts))]
-            for place in executor.map(Extraction.write_once, parts, places):
-                patches = PatchSet.load(place)
-                self.recordings += patches.provenance["recordings"]
-                for samples in np.array_split(np.arange(len(patches)), math.ceil(len(patches) / 4096)):
-                    yield patches.take(samples), patches.records[samples]
-                progress("Extracting", len(self.recordings), len(parts))
+        with Cluster(scheduler, progress) as cluster:
+            futures = [cluster.submit(part.write_stage, checkpoint.folder) for part in parts]
+            running = set(futures)
+            while running:
+                for future in cluster.next_finished(running):
+                    future.result()
+                    running.remove(future)
+                progress("Extracting", len(parts) - len(running), len(parts))
+        patch_sets = [PatchSet.load(future.result()) for future in futures]
+        self.recordings = [patches.provenance["recordings"][0] for patches in patch_sets]
+        batches = (batch for patches in patch_sets for batch in in_batches(patches))
+        patchset.write_arrays(batches, self.shape, checkpoint.folder)
 
-    def write(
-        self, output: AnyPath, force: bool, progress: Progress = silent, scheduler: str | None = None
-    ) -> None:
-        with resumable_folder(output, patchset.FILES, force) as scratch:
-            checkpoint = Checkpoint(scratch, "extraction", self.job)
-            written = all((scratch / name).exists() for name in patchset.FILES[:2])
-            if state := checkpoint.load() if written and not scheduler else None:
-                self.recordings, self.done = state["recordings"], state["done"]
-            copies = 2 if scheduler else 1  # the workers' parts, and the whole
-            check_space(scratch, copies * (self.shape[0] - self.done) * math.prod(self.shape[1:]))
-            batches = (
-                self._draw_on_cluster(scheduler, scratch, progress)
-                if scheduler
-                else self.draw(progress, checkpoint, state)
-            )
-            patchset.write_arrays(batches, self.shape, scratch, self.done)
-            patchset.write_manifest(self.provenance, scratch)
+    def write_stage(self, saved: Path, progress: Progress = silent, scheduler: str | None = None) -> Path:
+        """Make the patch set within the folder `saved`, and return its own folder.
 
-    def write_once(self, output: Path, progress: Progress = silent) -> Path:
-        """Fill a working folder, unless it already holds this very patch set. Safe to repeat."""
-        with suppress(InputError):
-            if self.job.items() <= PatchSet.load(output).provenance.items():
-                return output
-        self.write(output, force=True, progress=progress)
-        return output
+        It carries on from whatever this very extraction has left there, so it is safe to repeat.
+        """
+        checkpoint = Checkpoint(saved, "extraction", self.identity)
+        with checkpoint.claimed(progress):
+            if not (checkpoint.finished and is_patch_set(checkpoint.folder)):
+                if scheduler:
+                    self._write_on_cluster(checkpoint, progress, scheduler)
+                else:
+                    self._write_here(checkpoint, progress)
+                patchset.write_manifest(self.provenance, checkpoint.folder)
+                checkpoint.finish()
+        return checkpoint.folder
+
+
+def is_patch_set(folder: Path) -> bool:
+    with suppress(InputError):
+        return bool(PatchSet.load(folder))
+    return False
+
+
+def in_batches(patches: PatchSet) -> Iterator[Batch]:
+    for first in range(0, len(patches), COPY_BATCH):
+        samples = np.arange(first, min(first + COPY_BATCH, len(patches)))
+        yield patches.take(samples), patches.records[samples]
 
 
 def plan_extraction(
@@ -166,9 +193,13 @@ def extract(
     Dask cluster that sees the same files, and gives the same result. Footage that is still, or whose
     eyes are identical or unsynchronised, is refused unless `allow_faults` is set.
     """
-    extraction = plan_extraction(footage, settings, seed, allow_faults)
+    sources = as_sources(footage)
+    extraction = plan_extraction(sources, settings, seed, allow_faults)
     if output is not None:
-        extraction.write(output, force, progress, scheduler)
+        with writing(output, patchset.FILES, force, inputs_of(sources), kind="extract") as workspace:
+            stage = extraction.write_stage(workspace.saved, progress, scheduler)
+            for name in patchset.FILES:
+                workspace.adopt(name, stage / name)
         return PatchSet.load(output)
     if scheduler or math.prod(extraction.shape) > MAX_BYTES_IN_MEMORY:
         raise InputError("A cluster's samples, or more than 4 GB of them, need an output folder.")

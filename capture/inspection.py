@@ -7,12 +7,12 @@ import numpy as np
 
 from .checks import REFUSALS
 from .footage.source import StereoSource
-from .messages import Progress, silent
 from .opening import as_sources
 from .probes import PROBES, spread
 from .sampling import Sampler
 from .settings import PatchSettings, random_generator
-from .storage import AnyPath
+from .support.messages import Progress, silent
+from .support.paths import AnyPath
 from .survey import Survey, take_survey
 
 SITES_A_MOMENT = 1000

@@ -4,13 +4,14 @@ from collections.abc import Sequence
 from dataclasses import replace
 from os import PathLike
 
-from .calibration.fitting import apply_given, apply_nearby
+from .calibration.fitting import apply_given, apply_nearby, nearby_revision
 from .calibration.formats import read_calibration
-from .footage.layouts import existing, find_eyes
+from .footage.layouts import find_eyes
 from .footage.source import StereoSource
-from .messages import InputError
 from .settings import FootageSettings
-from .storage import AnyPath
+from .support.messages import InputError
+from .support.outputs import Inputs
+from .support.paths import AnyPath, existing
 from .synchrony import synchronise
 
 Footage = StereoSource | AnyPath | Sequence[StereoSource | AnyPath]
@@ -38,7 +39,10 @@ def open_footage(
     source = find_eyes(path, None if right is None else existing(right), settings.layout)
     if settings.offset:
         source = source.delayed(settings.offset)
-    source = replace(source.between(settings.start_s, settings.end_s), reading=f"{settings} {given or files}")
+    folder = path if right is None else path.absolute().parent
+    looks_nearby = files is None and folder.is_dir()
+    reading = f"{settings} {nearby_revision(folder) if looks_nearby else given}"
+    source = replace(source.between(settings.start_s, settings.end_s), reading=reading)
 
     def settle(source: StereoSource) -> StereoSource:
         if settings.offset is None and not source.layout:
@@ -47,8 +51,7 @@ def open_footage(
             source = source.swapped()
         if given:
             return apply_given(source, given)
-        folder = path if right is None else path.absolute().parent
-        return apply_nearby(source, folder) if files is None and folder.is_dir() else source
+        return apply_nearby(source, folder) if looks_nearby else source
 
     return replace(source, pending=settle) if defer else settle(source)
 
@@ -58,3 +61,8 @@ def as_sources(footage: Footage) -> list[StereoSource]:
     if not given:
         raise InputError("No footage was given. Name a stereo recording, or give --left and --right.")
     return [each if isinstance(each, StereoSource) else open_footage(each, defer=True) for each in given]
+
+
+def inputs_of(sources: Sequence[StereoSource]) -> Inputs:
+    """The files and folders that these recordings are read from."""
+    return Inputs.join(source.inputs for source in sources)

@@ -1,5 +1,6 @@
 """A patch set: samples, where each came from, and their stored form."""
 
+import io
 import json
 import math
 from collections.abc import Iterable
@@ -10,8 +11,9 @@ from typing import Any, Self
 
 import numpy as np
 
-from .messages import InputError
-from .storage import AnyPath, parse_provenance
+from .support.messages import InputError
+from .support.paths import AnyPath, as_path
+from .support.provenance import digest, files_revision, parse_provenance
 
 FORMAT, FORMAT_VERSION = "cyclopean patches", 1
 PIXELS, RECORDS, MANIFEST = FILES = ("pixels.npy", "records.npy", "manifest.json")
@@ -59,7 +61,7 @@ class PatchSet:
     @classmethod
     def load(cls, folder: AnyPath) -> Self:
         """Open a stored patch set. Its pixels are mapped, not read."""
-        folder = Path(folder)
+        folder = as_path(folder)
         if not (folder / MANIFEST).is_file():
             raise InputError(f"{folder} is not a patch set: it has no {MANIFEST}. Make one with `extract`.")
         try:
@@ -75,6 +77,12 @@ class PatchSet:
         patches = cls(pixels, records, provenance)
         patches._file = (folder / PIXELS).absolute()
         return patches
+
+    def revision(self) -> str:
+        """A digest that changes whenever the samples may have, by which saved work is matched to them."""
+        if self._file is None or not isinstance(self.pixels, np.memmap):
+            return digest(sample.tobytes() for sample in (*self.pixels, self.records))
+        return files_revision([self._file, self._file.with_name(RECORDS)])
 
     def take(self, samples: np.ndarray) -> np.ndarray:
         """Some samples' pixels. Stored ones are read past the map, whose pages would stay resident."""
@@ -105,19 +113,34 @@ def gather(batches: Iterable[Batch], shape: tuple[int, ...]) -> Batch:
     return pixels, records
 
 
+def array_starts(shape: tuple[int, ...], done: int) -> dict[str, tuple[bytes, int]]:
+    """For each array's file: its header, and the byte at which the sample after the first `done` starts."""
+    starts = {}
+    for name, dtype, dimensions in ((PIXELS, np.dtype(np.uint8), shape), (RECORDS, RECORD, shape[:1])):
+        header = io.BytesIO()
+        description = {"descr": np.lib.format.dtype_to_descr(dtype), "fortran_order": False}
+        np.lib.format.write_array_header_1_0(header, description | {"shape": dimensions})
+        starts[name] = header.getvalue(), header.tell() + done * dtype.itemsize * math.prod(dimensions[1:])
+    return starts
+
+
+def holds_samples(folder: Path, shape: tuple[int, ...], count: int) -> bool:
+    """Whether the unfinished arrays in `folder` are long enough to hold their first `count` samples."""
+    return all(
+        (folder / name).exists() and (folder / name).stat().st_size >= end
+        for name, (_, end) in array_starts(shape, count).items()
+    )
+
+
 def write_arrays(batches: Iterable[Batch], shape: tuple[int, ...], folder: Path, done: int = 0) -> None:
     """Stream batches to disk after the first `done` samples. Unlike a map, this reports a full disk."""
     with ExitStack() as stack:
         files = []
-        for name, dtype, dimensions in ((PIXELS, np.dtype(np.uint8), shape), (RECORDS, RECORD, shape[:1])):
-            files.append(file := stack.enter_context((folder / name).open("r+b" if done else "wb")))
-            header = {
-                "descr": np.lib.format.dtype_to_descr(dtype),
-                "fortran_order": False,
-                "shape": dimensions,
-            }
-            np.lib.format.write_array_header_1_0(file, header)
-            file.seek(done * dtype.itemsize * math.prod(dimensions[1:]), 1)
+        for name, (header, start) in array_starts(shape, done).items():
+            file = stack.enter_context((folder / name).open("r+b" if done else "wb"))
+            file.write(header)
+            file.seek(start)
+            files.append(file)
         for batch in batches:
             for file, array in zip(files, batch):
                 file.write(array.ravel().view(np.uint8).data)

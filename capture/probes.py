@@ -7,13 +7,13 @@ from typing import Self
 import cv2
 import numpy as np
 
-from .concurrency import map_ahead
 from .footage.source import StereoSource
 from .geometry import half_widths
 from .matching import Matches, match_points, resize
-from .messages import Progress, silent
 from .motion import measure_motion
 from .rows import MIN_MATCHES, RowModel
+from .support.concurrency import map_ahead
+from .support.messages import Progress, silent
 
 PROBES = 16
 MAX_AREA_PX = 1_000_000

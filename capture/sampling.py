@@ -7,12 +7,12 @@ from typing import NamedTuple
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
-from .concurrency import map_ahead
 from .footage.source import StereoFrame
 from .matching import disparity_map, match_patches, resize
 from .motion import measure_motion
 from .patchset import RECORD
 from .settings import PatchSettings
+from .support.concurrency import map_ahead
 from .survey import Survey
 
 SITE_SPACING_PX = 2  # closer patches would be near copies

@@ -6,10 +6,10 @@ from typing import Any
 
 import numpy as np
 
-from .messages import InputError
 from .patchset import Batch
 from .probes import spread
 from .sampling import Fate, Sampler
+from .support.messages import InputError
 
 SAMPLES_A_MOMENT = 100
 MIN_MOMENTS = 100

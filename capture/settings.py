@@ -4,7 +4,7 @@ from dataclasses import dataclass, field, fields
 from numbers import Integral, Real
 from typing import Any, Literal, get_args, get_origin
 
-from .messages import InputError
+from .support.messages import InputError
 
 Recipe = Literal["default", "poster"]
 
@@ -47,13 +47,18 @@ class Settings:
                 object.__setattr__(self, entry.name, (round if whole else float)(value))
 
 
+def checked_seed(seed: object) -> int:
+    """A seed as a plain `int`, which unlike numpy's integers can be stored as JSON."""
+    if not isinstance(seed, Integral) or int(seed) < 0:
+        raise InputError(f"The seed must be a whole number, 0 or more, not {seed!r}.")
+    return int(seed)
+
+
 def random_generator(seed: int, *purpose: int) -> Any:
     """An independent numpy generator for each purpose under one seed."""
     import numpy as np  # not at the top, so that --help stays instant
 
-    if seed < 0:
-        raise InputError(f"The seed must be 0 or more, not {seed}.")
-    return np.random.default_rng([seed, *purpose])
+    return np.random.default_rng([checked_seed(seed), *purpose])
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -124,11 +129,18 @@ class FootageSettings(Settings):
 
 @dataclass(frozen=True, kw_only=True)
 class CameraSettings(Settings):
-    """What to ask of the cameras. What is left unset stays as each camera has it."""
+    """What to ask of the cameras. Each grants the nearest that it can."""
 
-    width_px: int | None = setting(None, "Width of each eye's frame.", (16, 16_384))
-    height_px: int | None = setting(None, "Height of each eye's frame.", (16, 16_384))
-    rate_hz: float | None = setting(None, "Frames a second.", (1, 240))
+    width_px: int | None = setting(
+        None,
+        "Width of each eye's frame. Unset: in proportion to the height. With neither, OpenCV chooses; "
+        "on Linux it asks for 640x480.",
+        (16, 16_384),
+    )
+    height_px: int | None = setting(
+        None, "Height of each eye's frame. Unset: in proportion to the width.", (16, 16_384)
+    )
+    rate_hz: float | None = setting(None, "Frames a second. Unset: OpenCV chooses, usually 30.", (1, 240))
     pixel_format: str | None = setting(None, "A four-letter code; MJPG lets two cameras share a USB bus.")
     exposure: float | None = setting(
         None, "Lock the exposure at this, in the driver's own unit.", (-100, 10**6)

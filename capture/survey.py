@@ -11,10 +11,10 @@ from .checks import REFUSALS, check_footage
 from .footage.source import StereoSource
 from .geometry import Geometry, lit_area
 from .matching import resize
-from .messages import Finding, InputError, Progress
 from .probes import MAX_AREA_PX, Probes, halvings_to
 from .rows import RowModel
 from .settings import PatchSettings
+from .support.messages import Finding, InputError, Progress
 
 HOLD_BYTES = 640 * 2**20  # short footage is decoded once and held; the rest is streamed
 LAGS = [1, 2, 4, 8, 16, 32]

@@ -5,12 +5,12 @@ from dataclasses import replace
 import cv2
 import numpy as np
 
-from .concurrency import map_ahead
 from .footage.source import StereoFrame, StereoSource
 from .matching import resize
-from .messages import Finding
 from .motion import measure_motion
 from .probes import Probes, halvings_to
+from .support.concurrency import map_ahead
+from .support.messages import Finding
 
 WINDOW, WIDE_WINDOW = 90, 900  # frames; delays of up to a third of these are found
 MIN_FRAMES = 12

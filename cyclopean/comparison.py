@@ -7,9 +7,11 @@ from typing import Any, get_args
 import analysis
 import capture
 from analysis.settings import Reading
-from capture.messages import Progress, silent
-from capture.opening import Footage
-from capture.storage import AnyPath, staged_folder
+from capture.opening import Footage, as_sources, inputs_of
+from capture.settings import checked_seed
+from capture.support.messages import Progress, silent
+from capture.support.paths import AnyPath
+from capture.support.workspace import staged_folder
 
 
 def curriculum(
@@ -24,6 +26,7 @@ def curriculum(
     """Run the curriculum paper's experiment, write its figures and report, and return the summary."""
     from analysis.curriculum import SCHEDULES, report, run_curriculum
 
+    seed = checked_seed(seed)
     with staged_folder(output, report.RESULTS, force) as scratch:
         results = run_curriculum(settings, seed=seed, progress=progress)
         readings = {}
@@ -55,10 +58,11 @@ def compare(
     from analysis.contest import report
 
     settings = settings or analysis.ContestSettings()
-    with staged_folder(output, report.RESULTS, force) as scratch:
+    sources = as_sources(footage)
+    with staged_folder(output, report.RESULTS, force, inputs_of(sources)) as scratch:
         loaded = analysis.load_scenes(scenes)
         patches = capture.extract(
-            footage, capture.PatchSettings(samples=settings.samples), seed=seed, progress=progress
+            sources, capture.PatchSettings(samples=settings.samples), seed=seed, progress=progress
         )
         contest = analysis.run_contest(patches, loaded, settings, seed=seed, progress=progress)
         report.write_contest(contest, scratch)

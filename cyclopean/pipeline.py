@@ -7,10 +7,10 @@ import capture
 import stability
 from analysis import report
 from capture.extraction import plan_extraction
-from capture.messages import Progress, silent
-from capture.opening import Footage
-from capture.resuming import resumable_folder
-from capture.storage import AnyPath, staged_folder
+from capture.opening import Footage, as_sources, inputs_of
+from capture.support.messages import Progress, silent
+from capture.support.paths import AnyPath
+from capture.support.workspace import writing
 from stability.devices import choose_device
 
 RESULTS = ("gallery.png", *report.RESULTS, "cells.npz")
@@ -36,15 +36,16 @@ def learn(
 ) -> Run:
     """Extract patches, train and measure cells, and write the cells, gallery and report in `output`."""
     choose_device((train_settings or stability.TrainSettings()).device)
-    with resumable_folder(output, RESULTS, force) as scratch:
-        plan_extraction(footage, patch_settings, seed, allow_faults).write_once(scratch / "patches", progress)
+    sources = as_sources(footage)
+    extraction = plan_extraction(sources, patch_settings, seed, allow_faults)
+    with writing(output, RESULTS, force, inputs_of(sources), kind="learn") as workspace:
+        patches = extraction.write_stage(workspace.saved, progress)
         population = stability.train(
-            scratch / "patches", train_settings, seed=seed, workspace=scratch, progress=progress
+            patches, train_settings, seed=seed, workspace=workspace.saved, progress=progress
         )
         progress("Measuring", 0, None)
         measurements = analysis.measure(population, seed=seed)
-        with staged_folder(scratch, RESULTS, force=True) as results:
-            population.save(results / "cells.npz")
-            analysis.save_figure(analysis.plot_gallery(population), results / "gallery.png")
-            report.write_analysis(measurements, results)
+        population.save(workspace.results / "cells.npz")
+        analysis.save_figure(analysis.plot_gallery(population), workspace.results / "gallery.png")
+        report.write_analysis(measurements, workspace.results)
     return Run(population, measurements)

@@ -12,10 +12,11 @@ import capture
 import stability
 from analysis.claims import Evidence, judge_claims
 from analysis.claims_report import RESULTS, write_claims
-from capture.messages import Progress, silent
-from capture.opening import Footage, as_sources
-from capture.settings import Recipe, random_generator
-from capture.storage import AnyPath, staged_folder
+from capture.opening import Footage, as_sources, inputs_of
+from capture.settings import Recipe, checked_seed, random_generator
+from capture.support.messages import Progress, silent
+from capture.support.paths import AnyPath
+from capture.support.workspace import staged_folder
 from capture.survey import held_where_possible
 
 CONTROLS: dict[str, dict[str, Any]] = {
@@ -40,9 +41,10 @@ def replicate(
     With no footage, the synthetic world is filmed at the poster's geometry.
     """
     settings = settings or analysis.ReplicationSettings()
-    footage = footage or capture.World(seed=seed).footage()
-    with staged_folder(output, RESULTS, force) as scratch:
-        sources = list(held_where_possible(as_sources(footage), progress))
+    seed = checked_seed(seed)
+    sources = as_sources(footage or capture.World(seed=seed).footage())
+    with staged_folder(output, RESULTS, force, inputs_of(sources)) as scratch:
+        sources = list(held_where_possible(sources, progress))
         features = analysis.feature_stability(sources, seed=seed, progress=progress)
         tables, leans, recordings = defaultdict(list), defaultdict(list), {}
         runs = list(product(range(seed, seed + settings.seeds), RECIPES, ("confidence", "random")))

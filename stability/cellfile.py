@@ -1,7 +1,6 @@
 """The `cells.npz` format. It needs no torch, so figures are drawn without loading it."""
 
 import json
-from pathlib import Path
 from typing import Any, NamedTuple
 from zipfile import BadZipFile
 from zlib import error as DeflateError
@@ -9,7 +8,9 @@ from zlib import error as DeflateError
 import numpy as np
 
 from capture import InputError
-from capture.storage import AnyPath, parse_provenance, staged_file
+from capture.support.paths import AnyPath, as_path
+from capture.support.provenance import parse_provenance
+from capture.support.workspace import staged_file
 
 FORMAT, FORMAT_VERSION = "cyclopean cells", 1
 
@@ -35,7 +36,7 @@ def checked_filters(filters: Any, name: str = "filters") -> np.ndarray:
 
 
 def read_cells(path: AnyPath) -> CellFile:
-    path = Path(path)
+    path = as_path(path)
     if not path.is_file():
         raise InputError(f"{path} is not a file. Give a cells.npz that `learn` or `train` wrote.")
     try:

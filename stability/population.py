@@ -6,7 +6,7 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from capture.storage import AnyPath
+from capture.support.paths import AnyPath
 
 from .cellfile import CellFile, checked_filters, read_cells, write_cells
 from .formula import activity

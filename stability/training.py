@@ -1,9 +1,9 @@
 """Patches in, a trained population out."""
 
 from collections.abc import Sequence
+from contextlib import nullcontext
 from dataclasses import asdict
 from itertools import islice
-from pathlib import Path
 from tempfile import TemporaryFile, gettempdir
 from typing import IO, NamedTuple
 
@@ -12,10 +12,12 @@ import torch
 from torch import Tensor
 
 from capture import InputError, PatchSet
-from capture.messages import Progress, silent
-from capture.resuming import Checkpoint, check_space
-from capture.settings import random_generator
-from capture.storage import AnyPath, library_versions
+from capture.settings import checked_seed, random_generator
+from capture.support.checkpoints import Checkpoint
+from capture.support.messages import Progress, silent
+from capture.support.outputs import check_space
+from capture.support.paths import AnyPath, as_path
+from capture.support.provenance import library_versions
 
 from .chunks import Chunks, room_bytes
 from .devices import choose_device, product_dtype
@@ -119,7 +121,7 @@ def train(
     given = patches if isinstance(patches, Sequence) and not isinstance(patches, str) else [patches]
     patch_sets = [each if isinstance(each, PatchSet) else PatchSet.load(each) for each in given]
     settings = resolve(patch_sets, settings or TrainSettings())
-    objective = choose_objective(settings, loss)
+    objective, seed = choose_objective(settings, loss), checked_seed(seed)
     job = {
         "settings": asdict(settings) | ({"objective": "custom"} if loss else {}),
         "seed": seed,
@@ -127,22 +129,29 @@ def train(
         "synthetic": any(each.provenance["synthetic"] for each in patch_sets),
         "patches": [each.provenance for each in patch_sets],
     }
-    folder, device = Path(workspace or gettempdir()), choose_device(settings.device)
+    folder, device = as_path(workspace or gettempdir()), choose_device(settings.device)
     folder.mkdir(parents=True, exist_ok=True)
     sample_bytes = 4 * (settings.components or 0) * product_dtype(settings.precision, device).itemsize
     check_space(folder, sum(map(len, patch_sets)) * sample_bytes - room_bytes(device))
     # A function has no signature by which to tell that it is the same as before.
-    checkpoint = Checkpoint(folder, "training", job) if workspace and not loss else None
+    checkpoint = None
+    if workspace and not loss:
+        checkpoint = Checkpoint(folder, "training", [job, [each.revision() for each in patch_sets]])
 
-    with TemporaryFile(dir=folder, buffering=0) as spill:
+    with (
+        checkpoint.claimed(progress) if checkpoint else nullcontext(),
+        TemporaryFile(dir=folder, buffering=0) as spill,
+    ):
         _, basis, start, training, held_out = prepare(patch_sets, settings, seed, spill, progress)
         descent = Descent(start, training, objective, settings.tolerance)
         if checkpoint and (state := checkpoint.load()):
             descent.restore(state)
         for step in islice(descent, settings.max_steps - len(descent.history)):
-            if checkpoint:
-                checkpoint.save_when_due(descent.state)
+            if checkpoint and checkpoint.due:
+                checkpoint.save(descent.state())
             progress("Training", step, None)
+        if checkpoint:
+            checkpoint.save(descent.state())
         outcome = {
             "components": len(basis),
             "device": str(device),

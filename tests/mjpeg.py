@@ -24,11 +24,11 @@ def camera(images, origin_s, rate_hz=25, lateness_s=lambda number: 0, last=4095)
             self.send_header("Content-Type", "multipart/x-mixed-replace; boundary=frame")
             self.end_headers()
             with contextlib.suppress(OSError):
-                for number in range(int((time.monotonic() - origin_s) * rate_hz) + 1, last + 1):
+                for number in range(int((time.perf_counter() - origin_s) * rate_hz) + 1, last + 1):
                     if (late_s := lateness_s(number)) is None:
                         continue
                     body = jpeg(images, number)
-                    if closing.wait(origin_s + number / rate_hz + late_s - time.monotonic()):
+                    if closing.wait(origin_s + number / rate_hz + late_s - time.perf_counter()):
                         return
                     head = f"--frame\r\nContent-Type: image/jpeg\r\nContent-Length: {len(body)}\r\n\r\n"
                     self.wfile.write(head.encode() + body + b"\r\n")
@@ -47,6 +47,6 @@ def camera(images, origin_s, rate_hz=25, lateness_s=lambda number: 0, last=4095)
 
 @contextlib.contextmanager
 def cameras(eyes, left=None, right=None):
-    origin_s = time.monotonic()
+    origin_s = time.perf_counter()
     with camera(eyes[0], origin_s, **left or {}) as first, camera(eyes[1], origin_s, **right or {}) as second:
         yield first, second, origin_s

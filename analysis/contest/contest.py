@@ -13,8 +13,8 @@ from scipy import stats
 from torch import Tensor
 
 from capture import PatchSet
-from capture.messages import Progress, silent
-from capture.settings import random_generator
+from capture.settings import checked_seed, random_generator
+from capture.support.messages import Progress, silent
 from stability import TrainSettings, train
 
 from ..settings import ContestSettings
@@ -204,7 +204,7 @@ def run_contest(
         )
     setting = {
         **asdict(settings),
-        "seed": seed,
+        "seed": checked_seed(seed),
         "scenes": [scene.name for scene in scenes],
         "synthetic": patches.provenance["synthetic"],
         "recordings": patches.provenance["recordings"],

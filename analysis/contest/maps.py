@@ -13,13 +13,13 @@ from matplotlib.figure import Figure
 from numpy.lib.stride_tricks import sliding_window_view
 
 from capture import InputError
-from capture.footage.layouts import existing
 from capture.footage.stills import read_grey
 from capture.footage.track import ArrayTrack
 from capture.geometry import Geometry
 from capture.probes import Probes
 from capture.settings import random_generator
-from capture.storage import AnyPath
+from capture.support.outputs import Inputs
+from capture.support.paths import AnyPath, existing
 from stability import Population
 from stability.formula import activity
 
@@ -27,7 +27,7 @@ from ..fields import Cells, as_cells
 from ..measurements import median
 from ..style import mark_synthetic, panels
 from .readout import Readout, estimate_px, fit_readout, normalised, soft_targets, within_1px
-from .scenes import REACH_PX, Scene, cut, load_scenes, read_truth, scene_files
+from .scenes import REACH_PX, Scene, cut, find_scenes, load_scenes, read_truth, scene_files
 
 STRIDE_PX = 4
 NO_MATCH = -1.5  # log-odds of the best disparity against being out of reach
@@ -105,6 +105,23 @@ def as_grey(picture: Picture) -> np.ndarray:
     return read_grey(existing(picture))
 
 
+def truth_beside(left: Picture) -> Path | None:
+    """The true disparity that lies beside the left image of a Middlebury pair."""
+    if isinstance(left, np.ndarray):
+        return None
+    path = existing(left)
+    files = scene_files(path.parent)
+    return files[2] if files and files[0].name == path.name else None
+
+
+def map_inputs(
+    cells: Cells, left: Picture, right: Picture, truth: Picture | None, scenes: Sequence[AnyPath]
+) -> Inputs:
+    """The files that `disparity_map` reads."""
+    labelled = [path for files in find_scenes(scenes) for path in files]
+    return Inputs.of_files(cells, left, right, truth, truth_beside(left), *labelled)
+
+
 def disparity_map(
     cells: Cells,
     left: Picture,
@@ -125,9 +142,8 @@ def disparity_map(
         raise InputError(
             "The two images are not a stereo pair: they differ in size, or share too few features."
         )
-    if truth is None and not isinstance(left, np.ndarray):
-        beside = scene_files(Path(left).expanduser().parent)
-        truth = beside[2] if beside and beside[0].name == Path(left).name else None
+    if truth is None:
+        truth = truth_beside(left)
     truth_px = (
         truth if truth is None or isinstance(truth, np.ndarray) else read_truth(existing(truth), *images)
     )

@@ -10,12 +10,11 @@ from numpy.lib.stride_tricks import sliding_window_view
 from skimage import data
 
 from capture import InputError
-from capture.footage.layouts import existing
 from capture.footage.stills import read_grey, read_image, visible
 from capture.footage.track import convert
 from capture.matching import resize
 from capture.probes import MAX_AREA_PX, halvings_to
-from capture.storage import AnyPath
+from capture.support.paths import AnyPath, existing, printable
 
 REACH_PX = 8
 MARGIN_PX = 20  # beside each patch, for a matcher that must search
@@ -69,11 +68,23 @@ def read_scene(files: list[Path]) -> Scene:
         raise InputError(f"{files[0]} and {files[1]} differ in size.")
     truth, scale = read_truth(files[2], left, right), halvings_to(MAX_AREA_PX, *left.shape)
     return Scene(
-        files[0].absolute().parent.name,
+        printable(files[0].absolute().parent.name),
         resize(left, scale),
         resize(right, scale),
         resize(truth, scale) * scale,
     )
+
+
+def find_scenes(folders: Sequence[AnyPath]) -> list[list[Path]]:
+    """The left view, right view and truth of each scene that is one of these folders or lies in one."""
+    scenes = []
+    for folder in map(existing, folders):
+        places = [folder, *filter(Path.is_dir, visible(folder))] if folder.is_dir() else []
+        found = [files for place in places if (files := scene_files(place))]
+        if not found:
+            raise InputError(f"{folder} holds no Middlebury scene, such as im0.png, im1.png and disp0.pfm.")
+        scenes += found
+    return scenes
 
 
 def load_scenes(folders: Sequence[AnyPath] = ()) -> list[Scene]:
@@ -88,14 +99,7 @@ def load_scenes(folders: Sequence[AnyPath] = ()) -> list[Scene]:
                 np.where(np.isfinite(truth), truth, np.nan),
             )
         ]
-    scenes = []
-    for folder in map(existing, folders):
-        places = [folder, *filter(Path.is_dir, visible(folder))] if folder.is_dir() else []
-        found = [read_scene(files) for place in places if (files := scene_files(place))]
-        if not found:
-            raise InputError(f"{folder} holds no Middlebury scene, such as im0.png, im1.png and disp0.pfm.")
-        scenes += found
-    return scenes
+    return [read_scene(files) for files in find_scenes(folders)]
 
 
 class Labelled(NamedTuple):

@@ -9,9 +9,9 @@ import numpy as np
 from scipy import stats
 from threadpoolctl import threadpool_limits
 
-from capture.concurrency import map_ahead
-from capture.messages import Progress, silent
 from capture.settings import random_generator
+from capture.support.concurrency import map_ahead
+from capture.support.messages import Progress, silent
 
 from ..settings import CurriculumSettings
 from . import improved

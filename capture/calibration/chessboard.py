@@ -6,11 +6,11 @@ from typing import Any
 import cv2
 import numpy as np
 
-from ..concurrency import map_ahead
 from ..footage.source import StereoFrame, StereoSource
 from ..matching import resize
-from ..messages import InputError, Progress, silent
 from ..probes import MAX_AREA_PX, halvings_to, spread
+from ..support.concurrency import map_ahead
+from ..support.messages import InputError, Progress, silent
 from .model import Calibration, Lens
 
 SEARCHED_PAIRS, MAX_VIEWS, MIN_VIEWS = 150, 40, 5

@@ -9,8 +9,8 @@ from xml.etree import ElementTree
 import numpy as np
 import yaml
 
-from ..messages import InputError
-from ..storage import read_text
+from ..support.messages import InputError
+from ..support.paths import read_text
 
 MAX_BYTES = 2**24
 Document = dict[str, Any]

@@ -1,14 +1,16 @@
 """Try calibrations on footage, and keep one only if the frames bear it out."""
 
+import os
 from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 
 from ..footage.source import StereoSource
-from ..messages import Finding, InputError
 from ..probes import Probes
-from .formats import files_in, read_calibration
+from ..support.messages import Finding, InputError
+from ..support.provenance import files_revision
+from .formats import files_in, read_calibration, with_partner
 from .model import Calibration, RectifiedTrack
 
 MAX_ROW_ERROR_PX = 1.5  # at the probes' scale
@@ -58,11 +60,22 @@ def apply_given(source: StereoSource, calibrations: list[Calibration]) -> Stereo
     return replace(result, findings=(*result.findings, finding))
 
 
+def nearby(folder: Path) -> list[Path]:
+    """The files in and above the footage's folder that may each lead to its calibration."""
+    above = folder.absolute().parent / "calib_cam_to_cam.txt"  # KITTI raw keeps one for a day's drives
+    return files_in(folder, usual_only=True) + [above] * above.is_file()
+
+
+def nearby_revision(folder: Path) -> str:
+    """A digest that changes when a calibration beside the footage comes, goes or is edited."""
+    files = [file for lead in nearby(folder) for file in with_partner(lead.absolute())]
+    return files_revision([file for file in files if os.access(file, os.R_OK)])
+
+
 def apply_nearby(source: StereoSource, folder: Path) -> StereoSource:
     """Use the first calibration in the footage's folder that fits. Any others only cost a warning."""
-    above = folder.absolute().parent / "calib_cam_to_cam.txt"  # KITTI raw keeps one for a day's drives
     skipped = []
-    for path in files_in(folder, usual_only=True) + [above] * above.is_file():
+    for path in nearby(folder):
         try:
             result, fault = best_fit(source, read_calibration(path))
         except (InputError, OSError) as error:

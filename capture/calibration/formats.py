@@ -7,10 +7,9 @@ from pathlib import Path
 import cv2
 import numpy as np
 
-from ..footage.layouts import existing
 from ..footage.stills import visible
-from ..messages import InputError
-from ..storage import AnyPath
+from ..support.messages import InputError
+from ..support.paths import AnyPath, existing, printable
 from .documents import Document, numbers, read_document
 from .model import Calibration, Lens
 
@@ -215,7 +214,7 @@ def read_calibration(*paths: AnyPath) -> list[Calibration]:
         if len(groups) != 1:
             raise InputError(f"{files[0]} holds {len(groups)} calibrations. Name the file to use.")
         files = list(groups.pop())
-    name = " + ".join(dict.fromkeys(file.name for file in files))
+    name = printable(" + ".join(dict.fromkeys(file.name for file in files)))
     documents = [read_document(file) for file in files]
     try:
         with np.errstate(all="ignore"):

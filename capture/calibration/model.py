@@ -9,7 +9,8 @@ import cv2
 import numpy as np
 
 from ..footage.track import DerivedTrack, Track
-from ..storage import AnyPath, staged_file
+from ..support.paths import AnyPath
+from ..support.workspace import staged_file
 
 NO_DISTORTION = np.zeros(5)
 SUFFIXES = (".yaml", ".yml")

@@ -1,142 +1,121 @@
 """One live camera, drained on its own thread so that each frame is stamped as it arrives."""
 
-import re
-import sys
 import threading
 import time
 from collections import deque
-from pathlib import Path
-from typing import Any, NamedTuple
 
 import cv2
 import numpy as np
 
-from ..messages import InputError
 from ..settings import CameraSettings
+from ..support.messages import Progress, silent
+from ..support.urls import Address
+from .backends import BACKENDS, OTHER_BACKEND
+from .device import NoCameraError, check_address, configure, connect, describe_capture
+from .timeline import Arrival
 
-PATIENCE_S = 4.0
+SILENCE_S = 6.0  # a camera that sends nothing for this long is lost
 BUFFER_BYTES = 2**27
-MANUAL_EXPOSURE = 1 if sys.platform == "linux" else 0  # V4L2's menu entry; elsewhere it means auto off
+RETRY_S = 0.01
+CLOSING_S = 1.5
 
 
-class NoCameraError(InputError):
-    """A camera is absent, or opens and delivers nothing."""
+class Stopwatch:
+    """Counts only the time in which it is watched. A recorder that was paused has waited for nothing."""
 
+    LONGEST_STEP_S = 0.25
 
-class Shot(NamedTuple):
-    time_s: float  # on the monotonic clock
-    image: np.ndarray  # BGR
+    def __init__(self) -> None:
+        self.reset()
 
+    def reset(self) -> None:
+        self._elapsed_s, self._watched_s = 0.0, time.perf_counter()
 
-def is_camera(address: str) -> bool:
-    """Whether this names a camera (an index, a device or a URL) rather than stored footage."""
-    path = Path(address)
-    if "://" in address:
-        return True
-    return path.is_char_device() or (not path.exists() and (address.isdigit() or address.startswith("/dev/")))
-
-
-def open_capture(address: str) -> cv2.VideoCapture:
-    if "://" in address:
-        limit_ms = int(1000 * PATIENCE_S)
-        limits = [cv2.CAP_PROP_OPEN_TIMEOUT_MSEC, limit_ms, cv2.CAP_PROP_READ_TIMEOUT_MSEC, limit_ms]
-        return cv2.VideoCapture(address, cv2.CAP_FFMPEG, limits)
-    if address.isdigit():
-        return cv2.VideoCapture(int(address))
-    return cv2.VideoCapture(address, cv2.CAP_V4L2)
-
-
-def describe_capture(capture: cv2.VideoCapture) -> dict[str, Any]:
-    code = int(capture.get(cv2.CAP_PROP_FOURCC)) & 0xFFFFFFFF
-    return {
-        "width": int(capture.get(cv2.CAP_PROP_FRAME_WIDTH)),
-        "height": int(capture.get(cv2.CAP_PROP_FRAME_HEIGHT)),
-        "pixel_format": re.sub(r"\W", "", code.to_bytes(4, "little").decode("ascii", "ignore")) or None,
-    }
-
-
-def list_cameras() -> list[dict[str, Any]]:
-    """The attached cameras that open. On Linux, `path` names each in a way that survives a reboot."""
-    stable = {link.resolve().name: str(link) for link in Path("/dev/v4l/by-id").glob("*")}
-    found = []
-    for index in range(10):
-        capture = open_capture(str(index))
-        if capture.isOpened():
-            found.append({"index": index, "path": stable.get(f"video{index}"), **describe_capture(capture)})
-        capture.release()
-    return found
+    def elapsed_s(self) -> float:
+        now_s = time.perf_counter()
+        self._elapsed_s += min(now_s - self._watched_s, self.LONGEST_STEP_S)
+        self._watched_s = now_s
+        return self._elapsed_s
 
 
 class Camera:
-    """Opens a camera and waits for its first frame. Later frames queue in `shots` until it is closed."""
+    """Opens a camera and waits for its first frame. Frames queue in `arrivals` until it is closed."""
 
-    def __init__(self, address: str, role: str, settings: CameraSettings, eyes: int = 1) -> None:
-        self.address, self.settings, self.eyes = address, settings, eyes
-        # A URL's password and query must not reach a log.
-        shown = re.sub(r"(?<=://)[^/]*@|\?.*", "", address)
-        self.name = f"The {role} camera ({shown})"
-        if Path(address).is_file():
-            raise InputError(f"{self.name} is a file. Give a camera's index, device path or URL.")
-        self.shots: deque[Shot] = deque()
-        self.granted: dict[str, Any] = {}
-        self.last_arrival_s = time.monotonic()
-        self._opened, self._delivering, self._closing = False, threading.Event(), threading.Event()
-        self._thread = threading.Thread(target=self._run, daemon=True)
+    def __init__(
+        self,
+        address: Address,
+        role: str,
+        settings: CameraSettings,
+        eyes: int = 1,
+        progress: Progress = silent,
+    ) -> None:
+        check_address(address, role)
+        self.name = f"The {role} camera ({address})"
+        self.arrivals: deque[Arrival] = deque()
+        self._capture = connect(address, self.name, progress)
+        self._backend = BACKENDS.get(self._capture.getBackendName(), OTHER_BACKEND)
+        exposure = configure(self._capture, self._backend, settings, eyes)
+        self.granted = {**describe_capture(self._capture), "exposure": exposure}
+        # Each count is written by one thread only.
+        self._received = self._noticed = self._queued_bytes = self._taken_bytes = 0
+        self._silence, self._closing = Stopwatch(), threading.Event()
+        self._thread = threading.Thread(target=self._drain, daemon=True)
         self._thread.start()
-        deadline_s = time.monotonic() + PATIENCE_S + 1
-        while not self._delivering.wait(0.02):
-            if not self._thread.is_alive() or time.monotonic() > deadline_s:
+        height, width = self._first_image().shape[:2]
+        self.granted |= {"width": width // eyes, "height": height}
+
+    def _first_image(self) -> np.ndarray:
+        while not self.arrivals:
+            if not self._thread.is_alive() or self._silence.elapsed_s() > self._backend.first_frame_s:
                 self.close()
-                if self._opened:
-                    raise NoCameraError(
-                        f"{self.name} opened but delivers no frames. Try --pixel-format MJPG, "
-                        "or another USB bus."
-                    )
                 raise NoCameraError(
-                    f"{self.name} is absent or sends no video. See `cyclopean record --list`."
+                    f"{self.name} opened but delivers no frames. {self._backend.silence_cure}"
                 )
+            time.sleep(RETRY_S)
+        image = self.arrivals[0].image
+        assert image is not None
+        return image
 
-    def _configure(self, capture: cv2.VideoCapture) -> None:
-        settings = self.settings
-        wishes = {
-            cv2.CAP_PROP_FOURCC: settings.pixel_format and cv2.VideoWriter.fourcc(*settings.pixel_format),
-            cv2.CAP_PROP_FRAME_WIDTH: settings.width_px and settings.width_px * self.eyes,
-            cv2.CAP_PROP_FRAME_HEIGHT: settings.height_px,
-            cv2.CAP_PROP_FPS: settings.rate_hz,
-        }
-        for name, value in wishes.items():
-            if value:
-                capture.set(name, float(value))
-        exposure = None
-        if settings.exposure is not None:
-            capture.set(cv2.CAP_PROP_AUTO_EXPOSURE, MANUAL_EXPOSURE)
-            if capture.set(cv2.CAP_PROP_EXPOSURE, settings.exposure):
-                exposure = capture.get(cv2.CAP_PROP_EXPOSURE)
-        self.granted = {**describe_capture(capture), "exposure": exposure}
-
-    def _run(self) -> None:
-        capture = open_capture(self.address)
+    def _drain(self) -> None:
         try:
-            self._opened = capture.isOpened()
-            if self._opened:
-                self._configure(capture)
-            while not self._closing.is_set() and capture.grab():
-                self.last_arrival_s = time.monotonic()
-                delivered, image = capture.retrieve()
-                if not delivered:
-                    continue
-                if len(self.shots) * image.nbytes < BUFFER_BYTES:  # what overflows is counted as a gap
-                    self.shots.append(Shot(self.last_arrival_s, image))
-                if not self._delivering.is_set():
-                    self.granted |= {"width": image.shape[1] // self.eyes, "height": image.shape[0]}
-                    self._delivering.set()
+            while not self._closing.is_set():
+                grabbed = self._capture.grab()
+                delivered, image = self._capture.retrieve() if grabbed else (False, None)
+                if delivered and image is not None:
+                    self._queue(image)
+                elif grabbed or self._backend.retries:
+                    time.sleep(RETRY_S)
+                else:
+                    return
         finally:
-            capture.release()
+            self._capture.release()
 
-    @property
-    def lost(self) -> bool:
-        return not self._thread.is_alive() or time.monotonic() - self.last_arrival_s > PATIENCE_S
+    def _queue(self, image: np.ndarray) -> None:
+        # Stamped after `retrieve`, since that is where DirectShow waits. Before Python 3.13,
+        # `time.monotonic` ticks only 64 times a second on Windows.
+        time_s = time.perf_counter()
+        if self._queued_bytes - self._taken_bytes > BUFFER_BYTES:
+            self.arrivals.append(Arrival(time_s, time.thread_time(), None))
+        else:
+            image = cv2.cvtColor(image, cv2.COLOR_GRAY2RGB if image.ndim == 2 else cv2.COLOR_BGR2RGB)
+            self._queued_bytes += image.nbytes
+            self.arrivals.append(Arrival(time_s, time.thread_time(), image))
+        self._received += 1
+
+    def take(self) -> Arrival:
+        """The oldest frame in the queue."""
+        arrival = self.arrivals.popleft()
+        self._taken_bytes += 0 if arrival.image is None else arrival.image.nbytes
+        return arrival
+
+    def is_lost(self) -> bool:
+        """Whether the stream has ended or has long been silent. Ask often: only watched time counts."""
+        if self._noticed != self._received:
+            self._noticed = self._received
+            self._silence.reset()
+        has_ended = not self._thread.is_alive() and not self.arrivals
+        return has_ended or self._silence.elapsed_s() > SILENCE_S
 
     def close(self) -> None:
         self._closing.set()
-        self._thread.join(PATIENCE_S + 1)
+        self._thread.join(CLOSING_S)

@@ -1,83 +1,33 @@
 """Pair two cameras' frames by time. Nothing here waits or reads a clock."""
 
-from collections import deque
+from .timeline import Shot, Timeline
 
-import numpy as np
-
-from .camera import Shot
-
-CROWDED = 0.4  # of a period: frames that arrive this close together were held up on their way
-MAX_SKEW = 0.6  # of a period; a little over a half, so that pairs do not flicker at the boundary
-HISTORY = 100
-MAX_WAIT_S = 2.0
-
-
-class Timeline:
-    """One camera's frames, with the times of those that arrived in a burst put right."""
-
-    def __init__(self) -> None:
-        self.ready: deque[Shot] = deque()
-        self.period_s = 0.0
-        self.missed = 0  # frames that the camera never delivered, judged by the gaps
-        self._burst: list[Shot] = []
-        self._arrivals_s: deque[float] = deque(maxlen=HISTORY)
-        self._latest_s = -np.inf
-
-    def observe(self, arrival_s: float) -> None:
-        """Learn the period. Spans of several frames even out the jitter, and their median ignores stalls."""
-        self._arrivals_s.append(arrival_s)
-        times_s, span = np.array(self._arrivals_s), min(4, len(self._arrivals_s) - 1)
-        if span:
-            self.period_s = float(np.median(times_s[span:] - times_s[:-span])) / span
-
-    def add(self, shot: Shot) -> None:
-        self.observe(shot.time_s)
-        if self._burst and shot.time_s - self._burst[-1].time_s >= CROWDED * self.period_s:
-            self.release(shot.time_s)
-        self._burst.append(shot)
-
-    def release(self, next_s: float) -> None:
-        """A burst's frames were taken a period apart, up to the next frame that came on time."""
-        if len(self._burst) > 1:
-            last_s = min(self._burst[-1].time_s, next_s - self.period_s)
-            times_s = last_s - self.period_s * np.arange(len(self._burst))[::-1]
-            self._burst = [Shot(float(time_s), shot.image) for time_s, shot in zip(times_s, self._burst)]
-        for shot in self._burst:
-            step_s = shot.time_s - self._latest_s
-            if np.isfinite(step_s) and step_s > 1.75 * self.period_s:
-                self.missed += round(step_s / self.period_s) - 1
-            self._latest_s = max(shot.time_s, self._latest_s + 1e-3)
-            self.ready.append(Shot(self._latest_s, shot.image))
-        self._burst = []
+NEAREST = 0.5  # of a period
+STILL_PAIRED = 0.6  # a little more, so that cameras half a period apart do not change partners
+MAX_WAIT_S = 2.0  # for a partner; a timeline decides within half of this
 
 
 class Pairer:
-    """Gives out the frames that are each other's nearest, and counts the rest."""
+    """Gives out the trusted frames that are each other's nearest."""
 
     def __init__(self) -> None:
         self.eyes = Timeline(), Timeline()
-        self.unpaired = [0, 0]
-        self._started = False
+        self._next_numbers: tuple[int, int] | None = None
 
-    def _discard(self, eye: int) -> None:
-        self.eyes[eye].ready.popleft()
-        self.unpaired[eye] += self._started  # one camera always starts first, which is no loss
+    def _belong_together(self, left: Shot, right: Shot) -> bool:
+        limit = STILL_PAIRED if (left.number, right.number) == self._next_numbers else NEAREST
+        return abs(left.time_s - right.time_s) <= limit * min(eye.period_s for eye in self.eyes)
 
     def next_pair(self) -> tuple[Shot, Shot] | None:
-        queues = [eye.ready for eye in self.eyes]
-        period_s = min(eye.period_s for eye in self.eyes)
-        while all(queues):
-            early = int(queues[1][0].time_s < queues[0][0].time_s)
-            other_s = queues[1 - early][0].time_s
-            skew_s = other_s - queues[early][0].time_s
-            outdone = (
-                len(queues[early]) > 1 and abs(queues[early][1].time_s - other_s) < skew_s - 0.2 * period_s
-            )
-            if skew_s <= MAX_SKEW * period_s and not outdone:
-                self._started = True
-                return queues[0].popleft(), queues[1].popleft()
-            self._discard(early)
-        for eye, queue in enumerate(queues):
-            while queue and queue[-1].time_s - queue[0].time_s > MAX_WAIT_S:
-                self._discard(eye)
+        """The next pair, if both its frames are ready. Frames that can have no partner are dropped."""
+        lefts, rights = (eye.ready for eye in self.eyes)
+        while lefts and rights:
+            if self._belong_together(lefts[0], rights[0]):
+                self._next_numbers = lefts[0].number + 1, rights[0].number + 1
+                return lefts.popleft(), rights.popleft()
+            earlier = lefts if lefts[0].time_s < rights[0].time_s else rights
+            earlier.popleft()
+        waiting = lefts or rights
+        while waiting and waiting[-1].time_s - waiting[0].time_s > MAX_WAIT_S:
+            waiting.popleft()
         return None

@@ -4,8 +4,7 @@ import re
 from dataclasses import replace
 from pathlib import Path
 
-from ..messages import InputError
-from ..storage import AnyPath
+from ..support.messages import InputError
 from .packing import unpack
 from .source import StereoSource, period_s
 from .stills import ImageTrack, list_images, visible
@@ -23,13 +22,6 @@ EYE_NAMES = (
     ("cam0", "cam1"),
 )
 VIDEO_SUFFIXES = {".mp4", ".mkv", ".avi", ".mov", ".m4v", ".webm", ".mts", ".ts", ".mpg", ".nut", ".h264"}
-
-
-def existing(path: AnyPath) -> Path:
-    found = Path(path).expanduser()
-    if not found.exists():
-        raise InputError(f"{path} does not exist. Check the path.")
-    return found
 
 
 def one_eye(path: Path) -> Track:
@@ -90,4 +82,6 @@ def find_eyes(path: Path, right: Path | None, layout: str) -> StereoSource:
     if right is not None:
         eyes = one_eye(path), one_eye(right)
         return two_eyes(*eyes, f"{eyes[0].name} + {eyes[1].name}")
-    return from_folder(path, layout) if path.is_dir() else from_file(path, layout)
+    if path.is_dir():
+        return replace(from_folder(path, layout), folder=path.absolute())
+    return from_file(path, layout)

@@ -6,8 +6,8 @@ from dataclasses import replace
 import cv2
 import numpy as np
 
-from ..messages import InputError
 from ..probes import Probes, spread
+from ..support.messages import InputError
 from .source import StereoSource
 from .track import HalfTrack, Track
 from .video import VideoTrack

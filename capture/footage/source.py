@@ -4,12 +4,16 @@ from collections.abc import Callable, Generator, Iterable, Iterator
 from contextlib import closing
 from dataclasses import dataclass, replace
 from functools import cached_property
+from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple, Self
 
 import numpy as np
 
-from ..concurrency import read_ahead
-from ..messages import Finding, InputError, Progress, silent
+from ..support.concurrency import read_ahead
+from ..support.messages import Finding, InputError, Progress, silent
+from ..support.outputs import Inputs
+from ..support.paths import printable
+from ..support.provenance import digest, files_revision, signature
 from .track import ASSUMED_RATE_HZ, ArrayTrack, HalfTrack, HeldTrack, Track
 
 if TYPE_CHECKING:
@@ -65,6 +69,7 @@ class StereoSource:
     layout: str | None = None  # where one picture holds both eyes
     calibration: "Calibration | None" = None  # where the frames are rectified
     pending: "Callable[[StereoSource], StereoSource] | None" = None  # see `settled`
+    folder: Path | None = None  # where the user named a folder that holds both eyes
 
     @classmethod
     def from_tracks(
@@ -89,9 +94,8 @@ class StereoSource:
                 f"{left.name} and {right.name} have {len(frames)} frames at the same times or numbers. "
                 "Check that they are the two eyes of one recording."
             )
-        return cls(
-            name, (left, right), frames, origins_s, tuple(dict.fromkeys(left.findings + right.findings))
-        )
+        findings = tuple(dict.fromkeys(left.findings + right.findings))
+        return cls(printable(name), (left, right), frames, origins_s, findings)
 
     @classmethod
     def from_arrays(cls, left: np.ndarray, right: np.ndarray, rate_hz: float = ASSUMED_RATE_HZ) -> Self:
@@ -216,6 +220,21 @@ class StereoSource:
             progress("Reading", pair.number + 1, len(self))
         left, right = map(HeldTrack, self.tracks, self.frames.T, images)
         return replace(self, tracks=(left, right))
+
+    @property
+    def inputs(self) -> Inputs:
+        """The files and folders that the frames are read from."""
+        inputs = Inputs.join(track.inputs for track in self.tracks)
+        return inputs._replace(homes=(self.folder,)) if self.folder and inputs.frame_folders else inputs
+
+    def revision(self) -> str:
+        """A digest that changes whenever the pairs may have, by which saved work is matched to them."""
+        files = files_revision(list(dict.fromkeys(self.inputs.files)))
+        pairing = digest([self.frames.tobytes(), self.eye_times_s.tobytes()])
+        lenses = self.calibration and digest(
+            each.tobytes() for eye in (0, 1) for each in self.calibration.maps(eye)
+        )
+        return signature([files, pairing, lenses, self.reading, [track.revision() for track in self.tracks]])
 
     def provenance(self) -> dict[str, Any]:
         return {

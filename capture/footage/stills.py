@@ -7,11 +7,11 @@ from pathlib import Path
 import cv2
 import numpy as np
 
-from ..messages import InputError
-from ..storage import digest
+from ..support.messages import InputError
+from ..support.outputs import Inputs
+from ..support.paths import IMAGE_SUFFIXES
+from ..support.provenance import digest
 from .track import ASSUMED_RATE_HZ, Track, convert, sample_bytes
-
-IMAGE_SUFFIXES = {".png", ".jpg", ".jpeg", ".tif", ".tiff", ".bmp", ".pgm", ".ppm", ".webp"}
 
 
 def visible(folder: Path) -> list[Path]:
@@ -27,6 +27,11 @@ def list_images(folder: Path) -> list[Path]:
         if images := [path for path in visible(place) if path.suffix.lower() in IMAGE_SUFFIXES]:
             return images
     return []
+
+
+def listed_folders(folder: Path) -> tuple[Path, ...]:
+    """The folders that `list_images` looks in to find the images of this one."""
+    return (folder, folder.parent) if folder.name.lower() == "data" else (folder,)
 
 
 def read_image(path: Path) -> np.ndarray:
@@ -67,6 +72,7 @@ class ImageTrack(Track):
             numbers[order],
             name,
         )
+        self.inputs = Inputs(tuple(self.paths), listed_folders(self.paths[0].parent))
         self.times_s, self.timed = self._times()
         probes = [read_image(path) for path in self.paths[:: max(1, len(paths) // 4)]]
         self.height, self.width = probes[0].shape[:2]

@@ -6,8 +6,8 @@ from pathlib import Path
 
 import numpy as np
 
-from ..messages import InputError
-from ..storage import read_text
+from ..support.messages import InputError
+from ..support.paths import read_text
 from .stills import ImageTrack, visible
 
 NAMES = ("timestamps.txt", "times.txt")

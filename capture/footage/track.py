@@ -7,8 +7,9 @@ from pathlib import Path
 import cv2
 import numpy as np
 
-from ..messages import Finding, InputError
-from ..storage import digest
+from ..support.messages import Finding, InputError
+from ..support.outputs import NO_INPUTS
+from ..support.provenance import digest
 
 MAX_SIDE_PX = 16_384
 ASSUMED_RATE_HZ = 25.0
@@ -27,6 +28,7 @@ class Track(ABC):
     held = False  # true where reading costs no decoding
     pixel_aspect = 1.0
     findings: tuple[Finding, ...] = ()
+    inputs = NO_INPUTS
 
     def __len__(self) -> int:
         return len(self.times_s)
@@ -38,6 +40,10 @@ class Track(ABC):
     @abstractmethod
     def fingerprint(self) -> str:
         """A short digest that tells this footage from other footage."""
+
+    def revision(self) -> str:
+        """What decides every pixel, beside the files in `inputs`. A fingerprint takes only samples."""
+        return self.fingerprint()
 
     @property
     def stored_size(self) -> tuple[int, int]:
@@ -77,6 +83,7 @@ class DerivedTrack(Track):
         self.name, self.width, self.height = base.name, base.width, base.height
         self.times_s, self.timed, self.findings = base.times_s, base.timed, base.findings
         self.colour, self.synthetic, self.held = base.colour, base.synthetic, base.held
+        self.inputs = base.inputs
 
     @property
     def stored_size(self) -> tuple[int, int]:
@@ -84,6 +91,9 @@ class DerivedTrack(Track):
 
     def fingerprint(self) -> str:
         return self.base.fingerprint()
+
+    def revision(self) -> str:
+        return self.base.revision()
 
 
 class StretchedTrack(DerivedTrack):
@@ -127,6 +137,9 @@ class HalfTrack(StretchedTrack):
     def show(self, image: np.ndarray) -> np.ndarray:
         return super().show(self.cut(image, self.axis, self.side))
 
+    def revision(self) -> str:
+        return f"{self.base.revision()} side {self.side}"
+
 
 def square_pixels(track: Track) -> Track:
     return track if track.pixel_aspect == 1 else StretchedTrack(track, track.pixel_aspect)
@@ -167,3 +180,6 @@ class ArrayTrack(Track):
 
     def fingerprint(self) -> str:
         return digest(image.tobytes() for image in self.images[:: max(1, len(self) // 4)])
+
+    def revision(self) -> str:
+        return digest(image.tobytes() for image in self.images)

@@ -12,9 +12,11 @@ import numpy as np
 from av.container import InputContainer
 from av.video.reformatter import VideoReformatter
 
-from ..concurrency import WORKERS
-from ..messages import Finding, InputError
-from ..storage import digest
+from ..support.concurrency import WORKERS
+from ..support.messages import Finding, InputError
+from ..support.outputs import Inputs
+from ..support.paths import printable
+from ..support.provenance import digest
 from .track import ASSUMED_RATE_HZ, Track, sample_bytes
 
 SYNTHETIC_TAG = "CYCLOPEAN_SYNTHETIC"
@@ -74,7 +76,8 @@ class VideoTrack(Track):
     """One stream of a video file. Opening lists its packets, since headers miscount frames."""
 
     def __init__(self, path: Path, stream_index: int) -> None:
-        self.path, self.stream_index, self.name = path.absolute(), stream_index, path.name
+        self.path, self.stream_index, self.name = path.absolute(), stream_index, printable(path.name)
+        self.inputs = Inputs(files=(self.path,))
         with open_video(path) as container:
             stream = self._stream(container)
             self.width, self.height = stream.codec_context.width, stream.codec_context.height

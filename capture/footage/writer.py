@@ -9,10 +9,12 @@ from typing import Self
 import av
 import numpy as np
 
-from ..messages import Progress, silent
-from ..resuming import check_space
-from ..storage import AnyPath, staged_file
+from ..support.messages import Progress, silent
+from ..support.outputs import check_space, output_file
+from ..support.paths import AnyPath
+from ..support.workspace import staged_file
 from .source import StereoSource
+from .takes import is_synthetic, set_aside
 from .video import PAIRED_TAG, SYNTHETIC_TAG
 
 FORMAT_VERSION = 1
@@ -64,19 +66,28 @@ class StereoWriter:
 
 
 def write_footage(
-    source: StereoSource, path: AnyPath, *, force: bool = False, progress: Progress = silent
-) -> None:
-    """Store any stereo source as one lossless `.mkv` file that every command reads."""
+    source: StereoSource,
+    path: AnyPath,
+    *,
+    force: bool = False,
+    keep_synthetic: bool = False,
+    progress: Progress = silent,
+) -> Path | None:
+    """Store any stereo source as one lossless `.mkv` file that every command reads.
+
+    With `force`, a file that is in the way is set aside, and its new path is returned. Only a movie of
+    the synthetic world is replaced outright, and with `keep_synthetic` not even that.
+    """
+    path = output_file(path, [".mkv"])
     colour = any(track.colour for track in source.tracks)
     shape = (source.height, source.width, 3) if colour else (source.height, source.width)
     times_s = source.eye_times_s - source.eye_times_s.min()
-    with (
-        staged_file(path, [".mkv"], force) as scratch,
-        StereoWriter(
-            scratch, shape, source.rate_hz, source.tracks[0].synthetic or source.tracks[1].synthetic
-        ) as writer,
-    ):
+    synthetic = source.tracks[0].synthetic or source.tracks[1].synthetic
+    with staged_file(path, [".mkv"], force, source.inputs) as scratch:
         check_space(scratch.parent, len(source) * math.prod(shape))  # two eyes, compressed to about half
-        for pair in source.read(colour=colour):
-            writer.write((pair.left, pair.right), tuple(times_s[:, pair.number]))
-            progress("Writing", pair.number + 1, len(source))
+        with StereoWriter(scratch, shape, source.rate_hz, synthetic) as writer:
+            for pair in source.read(colour=colour):
+                writer.write((pair.left, pair.right), tuple(times_s[:, pair.number]))
+                progress("Writing", pair.number + 1, len(source))
+        is_precious = force and path.exists() and (keep_synthetic or not is_synthetic(path))
+        return set_aside(path) if is_precious else None

@@ -9,8 +9,8 @@ import numpy as np
 
 from ..footage.source import StereoSource
 from ..footage.track import Track, convert
-from ..settings import WorldSettings, random_generator
-from ..storage import digest
+from ..settings import WorldSettings, checked_seed, random_generator
+from ..support.provenance import digest
 from .render import cast, shade
 from .rig import Rig
 from .scene import build_scene
@@ -20,8 +20,8 @@ class World:
     """A seeded 3-D scene, filmed by a stereo rig that moves like a head."""
 
     def __init__(self, settings: WorldSettings | None = None, seed: int = 0) -> None:
-        self.settings, self.seed = settings or WorldSettings(), seed
-        self.scene = build_scene(seed)
+        self.settings, self.seed = settings or WorldSettings(), checked_seed(seed)
+        self.scene = build_scene(self.seed)
         self.rig = Rig(self.settings, random_generator(seed, 1))
 
     def __repr__(self) -> str:

@@ -1,16 +1,27 @@
 """The command line. Commands parse arguments, call the public API and describe the result."""
 
 import gc
+import logging
 import os
-import signal
+import re
 import sys
+from collections.abc import Iterator
 
 import typer
 
-from capture.messages import InputError
+from capture.support.urls import Address, is_url
 
 from . import cells, comparing, footage, measuring, rig
 from .framework import register
+from .stopping import describe, report_failure, stop_promptly_on_signals
+
+LIBRARY_SETTINGS = {
+    # Failures are reported in our own words, so the libraries' logs would only bury them.
+    "OPENCV_LOG_LEVEL": "SILENT",
+    "OPENCV_FFMPEG_LOGLEVEL": "-8",
+    # Loading these is what makes Media Foundation slow to open a camera.
+    "OPENCV_VIDEOIO_MSMF_ENABLE_HW_TRANSFORMS": "0",
+}
 
 app = typer.Typer(
     help="Learn binocular receptive fields from stereo movies.",
@@ -40,28 +51,40 @@ for command in (
     register(app, command)
 
 
+def concealed(arguments: list[str]) -> Iterator[str]:
+    """The arguments with each URL wrapped, before the parser or anything else can quote it."""
+    for argument in arguments:
+        if not is_url(argument):
+            yield argument
+            continue
+        if joined := re.fullmatch(r"(--[\w-]+)=(.*)", argument):
+            flag, argument = joined.groups()
+            yield flag
+        yield Address(argument)
+
+
 def run(arguments: list[str]) -> int:
     """Run one command and return its exit status. A user's mistake costs a line or two."""
     try:
-        return app(arguments or ["--help"], prog_name="cyclopean", standalone_mode=False) or 0
+        return (
+            app(list(concealed(arguments)) or ["--help"], prog_name="cyclopean", standalone_mode=False) or 0
+        )
     except typer.TyperException as error:
-        message, status = f"{error.format_message()} See --help.", 2
-    except InputError as error:
-        message, status = str(error), 1
-    except OSError as error:
-        message, status = f"{error.strerror or error}{f': {error.filename}' if error.filename else ''}.", 1
-    except MemoryError:
-        message, status = "Out of memory. Ask for fewer samples or cells.", 1
-    print(f"Error: {message}", file=sys.stderr)
-    return status
+        report_failure(f"Error: {error.format_message()} See --help.", error)
+        return 2
+    except Exception as error:
+        if (cause := describe(error)) is None:
+            raise
+        report_failure(f"Error: {cause}", error)
+        return 1
 
 
 def main() -> None:
-    # Unwind on a polite kill too, so that scratch files go and a recording is closed.
-    signal.signal(signal.SIGTERM, signal.default_int_handler)
-    # Failures are reported in our own words, so the libraries' logs would only bury them.
-    os.environ.setdefault("OPENCV_LOG_LEVEL", "SILENT")
-    os.environ.setdefault("OPENCV_FFMPEG_LOGLEVEL", "-8")
+    stop_promptly_on_signals()
+    for name, value in LIBRARY_SETTINGS.items():
+        os.environ.setdefault(name, value)
+    logging.getLogger("distributed.client").disabled = True
+    sys.stdout.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
     # Importing torch makes so many objects that sweeping them for cycles is a good part of a short run.
     gc.set_threshold(200_000)
     status = run(sys.argv[1:])

@@ -11,9 +11,10 @@ import capture
 import cyclopean
 import stability
 from analysis.settings import GallerySettings
-from capture.messages import InputError, Progress
 from capture.settings import FootageSettings, PatchSettings, WorldSettings
-from capture.storage import check_suffix
+from capture.support.messages import InputError, Progress
+from capture.support.outputs import Inputs, output_file
+from capture.support.paths import FIGURE_SUFFIXES
 from stability.settings import TrainSettings
 
 from .footage import AllowFaults, Footage
@@ -96,13 +97,14 @@ def train(
 
     Example: cyclopean train patches -o cells.npz
     """
-    from capture.resuming import resumable_folder
+    from capture.support.workspace import writing
 
-    check_suffix(output, [".npz"])
-    with resumable_folder(output.parent, [output.name], force) as scratch:
-        patch_sets = [capture.PatchSet.load(folder) for folder in patches]
-        population = stability.train(patch_sets, settings, seed=seed, workspace=scratch, progress=progress)
-        population.save(scratch / output.name, force=True)
+    output = output_file(output, [".npz"])
+    with writing(output.parent, [output.name], force, kind="train") as workspace:
+        population = stability.train(
+            patches, settings, seed=seed, workspace=workspace.saved, progress=progress
+        )
+        population.save(workspace.results / output.name)
     provenance = population.provenance
     return Result(training_summary(provenance, output), [*training_lines(provenance), f"Wrote {output}"])
 
@@ -128,8 +130,11 @@ def gallery(
 
     Example: cyclopean gallery cells.npz -o gallery.pdf --cells 0-11 --order disparity
     """
-    figure = analysis.plot_gallery(cells_file, None if cells is None else parse_cell_list(cells), settings)
-    analysis.save_figure(figure, output, force=force)
+    from capture.support.workspace import staged_file
+
+    chosen = None if cells is None else parse_cell_list(cells)
+    with staged_file(output, FIGURE_SUFFIXES, force, Inputs.of_files(cells_file)) as scratch:
+        analysis.save_figure(analysis.plot_gallery(cells_file, chosen, settings), scratch)
     return Result({"output": str(output)}, [f"Wrote {output}"])
 
 

@@ -8,9 +8,9 @@ import typer
 import analysis
 import cyclopean
 from analysis.settings import ContestSettings, CurriculumSettings
-from capture.messages import Progress
 from capture.settings import FootageSettings
-from capture.storage import FIGURE_SUFFIXES, check_file
+from capture.support.messages import Progress
+from capture.support.paths import FIGURE_SUFFIXES
 
 from .cells import CellsFile
 from .footage import Footage
@@ -94,9 +94,13 @@ def disparity(
 
     Example: cyclopean disparity cells.npz left.png right.png -o map.png
     """
-    check_file(output, FIGURE_SUFFIXES, force)
-    found = analysis.disparity_map(cells_file, left, right, truth, scenes=scenes or (), seed=seed)
-    analysis.save_figure(analysis.plot_disparity(found), output, force=force)
+    from analysis.contest.maps import map_inputs
+    from capture.support.workspace import staged_file
+
+    inputs = map_inputs(cells_file, left, right, truth, scenes or ())
+    with staged_file(output, FIGURE_SUFFIXES, force, inputs) as scratch:
+        found = analysis.disparity_map(cells_file, left, right, truth, scenes=scenes or (), seed=seed)
+        analysis.save_figure(analysis.plot_disparity(found), scratch)
     summary = found.summary()
     score = "" if summary["within_1px"] is None else f": {summary['within_1px']:.0%} within 1 px of the truth"
     return Result({"output": str(output), **summary}, [f"Wrote {output}{score}"])

@@ -1,5 +1,6 @@
 """Commands that make or read footage."""
 
+from contextlib import nullcontext
 from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Annotated
@@ -8,12 +9,12 @@ import typer
 
 import analysis
 import capture
-from capture.messages import InputError, Progress
 from capture.settings import FootageSettings, PatchSettings, WorldSettings
-from capture.storage import FIGURE_SUFFIXES, check_file
+from capture.support.messages import InputError, Progress
+from capture.support.paths import FIGURE_SUFFIXES
 
 from .framework import Force, OutputFile, OutputFolder, Result, Scheduler, Seed
-from .wording import footage_warnings, inspection_lines, patch_lines
+from .wording import footage_warnings, inspection_lines, patch_lines, set_aside_warnings
 
 AllowFaults = Annotated[
     bool,
@@ -62,9 +63,17 @@ def synth(
 
     Example: cyclopean synth -o clip.mkv --baseline 0.12 --vergence 4
     """
-    capture.write_footage(capture.World(world, seed).footage(), output, force=force, progress=progress)
-    summary = {"output": str(output), "synthetic": True, "seed": seed, "settings": asdict(world)}
-    return Result(summary, [f"Wrote {output}: {world.frames} pairs of {world.width_px}x{world.height_px}"])
+    footage = capture.World(world, seed).footage()
+    earlier = capture.write_footage(footage, output, force=force, progress=progress)
+    summary = {
+        "output": str(output),
+        "set_aside": earlier and str(earlier),
+        "synthetic": True,
+        "seed": seed,
+        "settings": asdict(world),
+    }
+    line = f"Wrote {output}: {world.frames} pairs of {world.width_px}x{world.height_px}"
+    return Result(summary, [line], set_aside_warnings(earlier))
 
 
 def extract(
@@ -111,13 +120,16 @@ def inspect(
 
     Example: cyclopean inspect --left left.mp4 --right right.mp4 -o sheet.png
     """
-    if output:
-        check_file(output, FIGURE_SUFFIXES, force)
-    inspections = [
-        capture.inspect(source, settings, seed=seed, progress=progress) for source in footage.open(reading)
-    ]
-    if output:
-        analysis.save_figure(analysis.plot_inspection(*inspections), output, force=force)
+    from capture.opening import inputs_of
+    from capture.support.workspace import staged_file
+
+    sources = footage.open(reading)
+    with (
+        staged_file(output, FIGURE_SUFFIXES, force, inputs_of(sources)) if output else nullcontext() as sheet
+    ):
+        inspections = [capture.inspect(source, settings, seed=seed, progress=progress) for source in sources]
+        if sheet:
+            analysis.save_figure(analysis.plot_inspection(*inspections), sheet)
     each = [inspection.summary() for inspection in inspections]
     summary = each[0]
     if len(each) > 1:

@@ -5,19 +5,28 @@ import json
 import re
 import sys
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from dataclasses import Field, fields, is_dataclass
 from pathlib import Path
 from typing import Annotated, Any, NamedTuple
 
 import typer
 
-from capture.messages import Progress
+from capture.support.messages import Progress
+from capture.support.urls import Address
+
+from .stopping import INTERRUPTED, report_failure
+
+
+def address_option(metavar: str, help: str) -> Any:
+    """An option whose value may be a URL. Plain `str` would keep only the part that can be shown."""
+    return typer.Option(metavar=metavar, help=help, parser=Address)
+
 
 Seed = Annotated[int, typer.Option(help="Seed of all random draws.", min=0)]
 Force = Annotated[bool, typer.Option("--force", help="Replace results that exist.")]
 Scheduler = Annotated[
-    str | None, typer.Option(metavar="ADDRESS", help="A Dask scheduler whose workers see the same files.")
+    str | None, address_option("ADDRESS", "A Dask scheduler whose workers see the same files.")
 ]
 AsJson = Annotated[bool, typer.Option("--json", help="Print the summary as one JSON object.")]
 OutputFolder = Annotated[Path, typer.Option("-o", "--output", help="Folder for the results.")]
@@ -48,18 +57,23 @@ def option(entry: Field[Any]) -> inspect.Parameter:
     )
 
 
+def stage_lines() -> Progress:
+    """Print a line for each stage, when it is first reached."""
+    stages = set()
+
+    def announce(stage: str, done: int, total: int | None) -> None:
+        if stage not in stages:
+            stages.add(stage)
+            print(f"{stage}...", file=sys.stderr, flush=True)
+
+    return announce
+
+
 @contextmanager
 def progress_display() -> Iterator[Progress]:
     """Bars on a terminal, and a line for each stage in a log."""
     if not sys.stderr.isatty():
-        stages = set()
-
-        def announce(stage: str, done: int, total: int | None) -> None:
-            if stage not in stages:
-                stages.add(stage)
-                print(f"{stage}...", file=sys.stderr, flush=True)
-
-        yield announce
+        yield stage_lines()
         return
 
     from rich import console, progress
@@ -106,14 +120,18 @@ def register(app: typer.Typer, function: Callable[..., Result]) -> None:
         arguments = {name: given[name] for name in plain}
         for name, group in groups.items():
             arguments[name] = group(**{entry.name: given[entry.name] for entry in fields(group)})
-        if "progress" in declared:
-            with progress_display() as progress:
-                result = function(**arguments, progress=progress)
-        else:
-            result = function(**arguments)
+        try:
+            with progress_display() if "progress" in declared else nullcontext() as progress:
+                result = function(**arguments, **({"progress": progress} if progress else {}))
+        except KeyboardInterrupt as interruption:  # typer would drop its note about the work that is kept
+            report_failure("Stopped.", interruption)
+            return INTERRUPTED
         for warning in result.warnings:
             print(f"Warning: {warning}", file=sys.stderr)
-        print(json.dumps(result.summary, allow_nan=False) if given["as_json"] else "\n".join(result.lines))
+        if given["as_json"]:
+            print(json.dumps(result.summary, allow_nan=False))
+        elif result.lines:
+            print(*result.lines, sep="\n")
         return result.status
 
     command.__signature__ = inspect.Signature(list(parameters.values()))  # type: ignore[attr-defined]

@@ -3,9 +3,8 @@
 import analysis
 import cyclopean
 from analysis.settings import FeatureSettings, ReplicationSettings
-from capture.messages import Progress
 from capture.settings import FootageSettings
-from capture.storage import staged_folder
+from capture.support.messages import Progress
 
 from .cells import CellsFile
 from .footage import AllowFaults, Footage
@@ -38,9 +37,11 @@ def features(
     Example: cyclopean features clip.mkv -o features
     """
     from analysis.feature_report import RESULTS, write_features
+    from capture.opening import inputs_of
+    from capture.support.workspace import staged_folder
 
-    with staged_folder(output, RESULTS, force) as scratch:
-        sources = footage.open(reading)
+    sources = footage.open(reading)
+    with staged_folder(output, RESULTS, force, inputs_of(sources)) as scratch:
         found = analysis.feature_stability(
             sources, settings, seed=seed, allow_faults=allow_faults, progress=progress
         )

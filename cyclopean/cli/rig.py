@@ -13,20 +13,20 @@ import typer
 
 import analysis
 import capture
-from capture.messages import InputError, Progress
 from capture.settings import CameraSettings, FootageSettings, WorldSettings
-from capture.storage import check_file, check_suffix, staged_folder
+from capture.support.messages import InputError, Progress
+from capture.support.outputs import NO_INPUTS, output_file
+from capture.support.urls import Address
 
-from .framework import Force, OutputFile, Result, Seed
+from .framework import Force, OutputFile, Result, Seed, address_option, stage_lines
+from .wording import set_aside_warnings
 
 if TYPE_CHECKING:
     from capture.cameras.live import LivePair, Tally
 
 CALIBRATION_S, SNAPSHOTS = 45, 90
-Left = Annotated[
-    str | None, typer.Option(metavar="CAM", help="The left camera: an index, a device path or a URL.")
-]
-Right = Annotated[str | None, typer.Option(metavar="CAM", help="The right camera.")]
+Left = Annotated[str | None, address_option("CAM", "The left camera: an index, a device path or a URL.")]
+Right = Annotated[str | None, address_option("CAM", "The right camera.")]
 
 
 def choose_cameras(both: str | None, left: str | None, right: str | None) -> tuple[str, str | None]:
@@ -85,20 +85,22 @@ def record_synthetic(output: Path, settings: CameraSettings, seed: int, force: b
     if settings.duration_s:
         world = replace(world, frames=max(2, round(settings.duration_s * world.rate_hz)))
     print(f"Warning: {reason}\nRecording the synthetic world instead...", file=sys.stderr)
-    capture.write_footage(capture.World(world, seed).footage(), output, force=force)
+    footage = capture.World(world, seed).footage()
+    earlier = capture.write_footage(footage, output, force=force, keep_synthetic=True)
     summary = {
         "output": str(output),
+        "set_aside": earlier and str(earlier),
         "synthetic": True,
         "pairs": world.frames,
         "dropped": [0, 0],
         "fault": None,
     }
-    return Result(summary, [f"Wrote {output}: {world.frames} synthetic pairs"])
+    return Result(summary, [f"Wrote {output}: {world.frames} synthetic pairs"], set_aside_warnings(earlier))
 
 
 def record(
     settings: CameraSettings,
-    camera: Annotated[str | None, typer.Argument(help="One side-by-side camera.")] = None,
+    camera: Annotated[str | None, typer.Argument(help="One side-by-side camera.", parser=Address)] = None,
     left: Left = None,
     right: Right = None,
     output: Annotated[Path | None, typer.Option("-o", "--output", help="The .mkv file to write.")] = None,
@@ -112,27 +114,30 @@ def record(
         bool, typer.Option("--list", help="List the attached cameras, and stop.")
     ] = False,
     seed: Seed = 0,
-    force: Force = False,
+    force: Annotated[bool, typer.Option("--force", help="Set aside a recording that is in the way.")] = False,
 ) -> Result:
     """Record a camera pair losslessly, with timestamps.
 
     Example: cyclopean record --left 0 --right 1 --pixel-format MJPG --duration 60 -o clip.mkv
     """
+    from capture.cameras.backends import this_system
+    from capture.cameras.recording import check_take
+
     if list_cameras:
         found = capture.list_cameras()
         lines = [
             "{index}: {width}x{height} {pixel_format} ".format(**each) + (each["path"] or "")
             for each in found
         ]
-        return Result({"cameras": found}, lines or ["No cameras were found."])
+        return Result({"cameras": found}, lines or [f"No cameras were found.{this_system().permission}"])
     addresses = choose_cameras(camera, left, right)
     if output:
-        check_file(output, [".mkv"], force)
+        output = check_take(output, force)
     elif not preview:
         raise InputError("Give a file to record to with -o, or --preview to aim the rig.")
     window = analysis.Preview(preview) if preview else None
     try:
-        rig = capture.LiveRig(*addresses, settings)
+        rig = capture.LiveRig(*addresses, settings, progress=stage_lines())
     except capture.NoCameraError as error:
         if not (fallback and output):
             raise
@@ -141,6 +146,9 @@ def record(
 
     def watch(pair: "LivePair", tally: "Tally") -> None:
         nonlocal due_s
+        if tally.pairs == 1:
+            for warning in set_aside_warnings(tally.set_aside):
+                print(warning, file=sys.stderr, flush=True)
         if tally.duration_s >= due_s:
             print(status(tally), end="  \r" if live else "\n", file=sys.stderr, flush=True)
             due_s = tally.duration_s + (0.2 if live else 5)
@@ -157,8 +165,13 @@ def record(
             for pair in rig:
                 watch(pair, rig.tally)
     tally = rig.tally
+    if output and not tally.pairs:
+        raise InputError(
+            " ".join([f"{tally.fault} Nothing was recorded.", *set_aside_warnings(tally.set_aside)])
+        )
     if tally.fault:
-        print(f"\nError: {tally.fault} What was recorded until then is kept.", file=sys.stderr)
+        kept = " What was recorded until then is kept." if output else ""
+        print(f"\nError: {tally.fault}{kept}", file=sys.stderr)
     summary = {"output": output and str(output), "synthetic": False, **asdict(tally), "cameras": rig.granted}
     return Result(
         summary,
@@ -174,10 +187,10 @@ def calibrate(
     cameras: CameraSettings,
     progress: Progress,
     footage: Annotated[
-        str | None, typer.Argument(help="A recording or a camera that holds both eyes.")
+        str | None, typer.Argument(help="A recording or a camera that holds both eyes.", parser=Address)
     ] = None,
-    left: Annotated[str | None, typer.Option(help="The left eye's video, folder or camera.")] = None,
-    right: Annotated[str | None, typer.Option(help="The right eye's.")] = None,
+    left: Annotated[str | None, address_option("SOURCE", "The left eye's video, folder or camera.")] = None,
+    right: Annotated[str | None, address_option("SOURCE", "The right eye's.")] = None,
     square: Annotated[float, typer.Option(help="Side of a square; the baseline takes its unit.")] = 1.0,
     force: Force = False,
 ) -> Result:
@@ -185,20 +198,22 @@ def calibrate(
 
     Example: cyclopean calibrate boards.mkv --board 9x6 --square 0.025 -o rig.yaml
     """
-    from capture.cameras.camera import is_camera
+    from capture.cameras.device import is_camera
+    from capture.support.workspace import staged_folder
 
     corners = re.fullmatch(r"\s*(\d+)\s*[x,*\N{MULTIPLICATION SIGN}]\s*(\d+)\s*", board.lower())
     if not corners:
         raise InputError(f"--board takes the inner corners as in 9x6, not {board!r}.")
-    check_suffix(output, [".yaml", ".yml"])
+    output = output_file(output, [".yaml", ".yml"])
     addresses, figure_name = choose_cameras(footage, left, right), f"{output.stem}-coverage.png"
-    with staged_folder(output.parent, [figure_name, output.name], force) as scratch:
-        if is_camera(addresses[0]):
-            with capture.LiveRig(*addresses, cameras) as rig, stopped_by_signals(rig):
+    source = None if is_camera(addresses[0]) else capture.open_footage(*addresses, reading, calibration=[])
+    # A calibration belongs in its footage's folder, as long as the figure is not taken for a frame there.
+    inputs = source.inputs._replace(homes=()) if source else NO_INPUTS
+    with staged_folder(output.parent, [figure_name, output.name], force, inputs) as scratch:
+        if source is None:
+            with capture.LiveRig(*addresses, cameras, progress=progress) as rig, stopped_by_signals(rig):
                 source = rig.snapshots(SNAPSHOTS, (cameras.duration_s or CALIBRATION_S) / SNAPSHOTS, progress)
             source = source.swapped() if reading.swap_eyes else source
-        else:
-            source = capture.open_footage(*addresses, reading, calibration=[])
         fit = capture.calibrate(source, (int(corners[1]), int(corners[2])), square, progress=progress)
         fit.calibration.save(scratch / output.name)
         analysis.save_figure(analysis.plot_coverage(fit), scratch / figure_name)

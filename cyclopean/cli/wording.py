@@ -55,6 +55,11 @@ def footage_warnings(patches: dict[str, Any]) -> tuple[str, ...]:
     )
 
 
+def set_aside_warnings(earlier: object) -> tuple[str, ...]:
+    """Say where a recording that was in the way has gone, if there was one."""
+    return (f"The earlier recording is now {earlier}.",) if earlier else ()
+
+
 def inspection_lines(found: dict[str, Any]) -> list[str]:
     timing = "no timestamps"
     if found["duration_s"]:

@@ -12,7 +12,7 @@ from typing import Any, NamedTuple, TypeVar
 import capture
 from capture import FootageSettings, InputError, PatchSettings
 from capture.settings import Settings
-from capture.storage import read_text
+from capture.support.paths import as_path, read_text
 from stability import TrainSettings
 
 MAX_RUNS = 10_000
@@ -70,14 +70,14 @@ def read_recording(entry: Any, folder: Path) -> Recording:
     if entry.keys() & PATH_KEYS[:3] not in ({"path"}, {"left", "right"}):
         raise InputError("A recording needs a path, or a left and a right.")
     path, right = (
-        folder / Path(str(entry[key])).expanduser() if key in entry else None
+        folder / as_path(str(entry[key])) if key in entry else None
         for key in ("path" if "path" in entry else "left", "right")
     )
     assert path
     calibration = None
     if "calibration" in entry:
         calibration = [
-            folder / Path(str(each)).expanduser() for each in as_list(entry["calibration"]) if each != "none"
+            folder / as_path(str(each)) for each in as_list(entry["calibration"]) if each != "none"
         ]
     name = str(entry.get("name", entry.get("path", entry.get("left"))))
     return Recording(name, path, right, calibration, build(FootageSettings, entry))

@@ -1,89 +1,60 @@
-"""Hand a sweep's tasks to threads or to a cluster, and gather one table."""
+"""Make a sweep's runs, and gather them in one table."""
 
-import shutil
-import threading
-from collections import defaultdict
-from collections.abc import Generator, Iterator
-from concurrent.futures import FIRST_COMPLETED, Executor, Future, ThreadPoolExecutor, wait
-from contextlib import closing, contextmanager
+import csv
+import re
+from contextlib import closing
 from pathlib import Path
-from typing import Any
-
-import torch
 
 from analysis.saving import save_figure, write_table
 from analysis.sweep_figure import plot_sweep
 from capture import InputError
-from capture.cluster import cluster_executor
-from capture.concurrency import WORKERS
-from capture.footage.layouts import existing
-from capture.messages import Progress, silent
-from capture.resuming import check_space, resumable_folder
-from capture.storage import AnyPath
+from capture.support.messages import Progress, silent
+from capture.support.outputs import Inputs
+from capture.support.paths import AnyPath, as_path, existing, read_text
+from capture.support.workspace import writing
 
+from .dispatch import Outcome, is_own_fault, run_all
 from .plan import PlannedRun, read_plan
-from .tasks import patch_key, prepare_patches, train_and_measure
+from .tasks import Finished, Row
 
-Row = dict[str, Any]
-
-
-@contextmanager
-def workers(scheduler: str | None) -> Iterator[tuple[Executor, int, Progress]]:
-    """An executor, how many tasks it runs at once, and the progress callback to give them."""
-    if scheduler:
-        with cluster_executor(scheduler) as (executor, slots):
-            yield executor, slots, silent
-        return
-    leaving, threads, pool = threading.Event(), torch.get_num_threads(), ThreadPoolExecutor(WORKERS)
-
-    def stop_if_leaving(stage: str, done: int, total: int | None) -> None:
-        if leaving.is_set():
-            raise KeyboardInterrupt
-
-    try:
-        yield pool, WORKERS, stop_if_leaving
-    finally:
-        leaving.set()
-        pool.shutdown(cancel_futures=True)
-        torch.set_num_threads(threads)
+TABLE, FIGURE = "sweep.csv", "sweep.svg"
 
 
-def failure(error: BaseException) -> Row:
-    return {"status": "failed", "error": str(error) if isinstance(error, InputError) else repr(error)}
+def cells_name(run: PlannedRun) -> str:
+    return f"{run.name}.npz"
 
 
-def run_all(
-    runs: list[PlannedRun], folder: Path, scheduler: str | None
-) -> Generator[tuple[str, Row], None, None]:
-    """Yield each run's outcome. Only as many patch sets exist at a time as keep the workers busy."""
-    groups = defaultdict(list)
-    for run in runs:
-        groups[patch_key(run)].append(run)
-    waiting, left = list(groups)[::-1], dict[str, int]()
-    pending: dict[Future[Row], tuple[str, PlannedRun | None]] = {}
-    with workers(scheduler) as (executor, slots, watch):
-        largest = max(4 * run.patches.samples * run.patches.size_px**2 for run in runs)
-        check_space(folder, largest * min(slots, len(groups)))
-        while waiting or pending:
-            while waiting and len(left) < slots:
-                key = waiting.pop()
-                left[key] = len(groups[key])
-                pending[executor.submit(prepare_patches, groups[key], folder, watch)] = key, None
-            for future in wait(pending, return_when=FIRST_COMPLETED).done:
-                (key, finished), error = pending.pop(future), future.exception()
-                if finished is None and error is None:
-                    for run in groups[key]:
-                        pending[executor.submit(train_and_measure, run, future.result(), folder, watch)] = (
-                            key,
-                            run,
-                        )
-                    continue
-                for run in [finished] if finished else groups[key]:
-                    left[key] -= 1
-                    yield run.name, failure(error) if error else {"status": "ok", **future.result()}
-                if not left[key]:
-                    del left[key]
-                    shutil.rmtree(folder / key, ignore_errors=True)
+def earlier_runs(folder: Path) -> set[str]:
+    """The files of cells that the sweep now in `folder` wrote, by its own table."""
+    if not (folder / TABLE).exists():
+        return set()
+    rows = csv.DictReader(read_text(folder / TABLE).splitlines())
+    listed = {row.get("run") or "" for row in rows if row.get("status") == "ok"}
+    return {f"{name}.npz" for name in listed if re.fullmatch(r"run-\d+", name)}
+
+
+def check_is_whole(runs: list[PlannedRun], outcomes: dict[str, Outcome], folder: Path) -> None:
+    """Refuse to publish if another attempt may do better, or if a failed run would cost an earlier one."""
+    failed = [(run, error) for run in runs if isinstance(error := outcomes[run.name], BaseException)]
+    for run, error in failed:
+        if not is_own_fault(error):
+            error.add_note(f"This stopped {run.name}, of {run.recording.name}.")
+            raise error
+    made = {cells_name(run) for run in runs if isinstance(outcomes[run.name], Finished)}
+    at_stake = earlier_runs(folder) | {cells_name(run) for run, _ in failed}
+    if failed and any((folder / name).exists() for name in at_stake - made):
+        run, error = failed[0]
+        raise InputError(
+            f"{len(failed)} of {len(runs)} runs failed, so the results in {folder} were not replaced. "
+            f"Mend them, or choose another output. The first is {run.name}: {error}"
+        )
+
+
+def table_row(run: PlannedRun, outcome: Outcome) -> Row:
+    planned = {"run": run.name, "recording": run.recording.name, "seed": run.seed, **run.varied}
+    if isinstance(outcome, Finished):
+        return {**planned, "status": "ok", **outcome.row}
+    return {**planned, "status": "failed", "error": str(outcome)}
 
 
 def sweep(
@@ -96,32 +67,24 @@ def sweep(
 ) -> list[Row]:
     """Make the runs that a TOML file names, and return a row for each.
 
-    `output` gets `sweep.csv`, `sweep.svg` and each run's cells. A run that fails is marked so, and
-    stops no other. An interrupted sweep resumes when it is repeated. `scheduler` is the address of a
-    Dask cluster that sees the same files.
+    `output` gets `sweep.csv`, `sweep.svg` and each run's cells. A run whose footage or settings fail it
+    is marked so, and stops no other. After any other failure, the sweep resumes when it is repeated.
+    `scheduler` is the address of a Dask cluster that sees the same files.
     """
-    runs = read_plan(existing(plan))
-    with resumable_folder(
-        output, [*(f"{run.name}.npz" for run in runs), "sweep.svg", "sweep.csv"], force
-    ) as scratch:
-        outcomes = {}
-        with closing(run_all(runs, scratch.absolute(), scheduler)) as finishing:
-            for name, outcome in finishing:
-                outcomes[name] = outcome
+    runs, output = read_plan(existing(plan)), as_path(output)
+    names = [*map(cells_name, runs), FIGURE, TABLE]
+    with writing(output, names, force, Inputs.of_files(plan), kind="sweep") as workspace:
+        outcomes: dict[str, Outcome] = {}
+        with closing(run_all(runs, workspace.saved, scheduler, progress)) as finishing:
+            for run, outcome in finishing:
+                outcomes[run.name] = outcome
                 progress("Sweeping", len(outcomes), len(runs))
-        rows = [
-            {
-                "run": run.name,
-                "recording": run.recording.name,
-                "seed": run.seed,
-                **run.varied,
-                **outcomes[run.name],
-            }
-            for run in runs
-        ]
-        for row in rows:
-            if row["status"] == "failed":
-                (scratch / f"{row['run']}.npz").unlink(missing_ok=True)
-        write_table(rows, scratch / "sweep.csv", force=True)
-        save_figure(plot_sweep(rows, ["recording", *runs[0].varied]), scratch / "sweep.svg", force=True)
+        check_is_whole(runs, outcomes, output)
+        for run in runs:
+            if isinstance(outcome := outcomes[run.name], Finished):
+                workspace.adopt(cells_name(run), outcome.cells)
+        workspace.retired = sorted(earlier_runs(output))
+        rows = [table_row(run, outcomes[run.name]) for run in runs]
+        write_table(rows, workspace.results / TABLE)
+        save_figure(plot_sweep(rows, ["recording", *runs[0].varied]), workspace.results / FIGURE)
     return rows

@@ -2,54 +2,94 @@
 
 from dataclasses import asdict
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import torch
 
 import analysis
 import stability
-from capture import PatchSet
+from capture import InputError
 from capture.extraction import plan_extraction
-from capture.messages import Progress, silent
-from capture.resuming import Checkpoint, signature
+from capture.support.checkpoints import Checkpoint, flush_to_disk, holds_saved_work
+from capture.support.messages import Progress, silent
+from capture.support.provenance import library_versions, signature
 
 from .plan import PlannedRun
 
+Row = dict[str, Any]
 
-def record_of(run: PlannedRun, job: dict[str, Any], folder: Path) -> Checkpoint:
-    return Checkpoint(folder, run.name, [job, asdict(run.training)])
+
+class VanishedFootageError(InputError):
+    """A recording that an earlier attempt worked on can no longer be opened."""
+
+
+class Patches(NamedTuple):
+    """The patch set that some runs share."""
+
+    identity: str
+    folder: Path | None  # None where all its runs have finished before
+
+
+class Finished(NamedTuple):
+    """What one run made."""
+
+    row: Row
+    cells: Path
 
 
 def patch_key(run: PlannedRun) -> str:
-    """The same for runs that can share a patch set."""
+    """The same for runs that can share a patch set. It names the folder of their saved work."""
     return signature([run.recording.name, asdict(run.patches), run.seed])
 
 
-def prepare_patches(runs: list[PlannedRun], folder: Path, progress: Progress = silent) -> dict[str, Any]:
-    """Extract the patch set of these runs, unless all have finished before. Returns what identifies it."""
-    extraction = plan_extraction(runs[0].recording.open(), runs[0].patches, runs[0].seed)
-    if not all(record_of(run, extraction.job, folder).load() for run in runs):
-        extraction.write_once(folder / patch_key(runs[0]), progress)
-    return extraction.job
+def checkpoint_of(run: PlannedRun, identity: str, saved: Path) -> Checkpoint:
+    """A run's saved work is known by its settings, and so outlasts changes to the rest of the plan."""
+    job = [identity, asdict(run.training), library_versions("torch")]
+    return Checkpoint(saved / patch_key(run), "run", job)
+
+
+def prepare_patches(runs: list[PlannedRun], saved: Path, progress: Progress = silent) -> Patches:
+    """Extract the patch set of these runs, unless all have finished before."""
+    first = runs[0]
+    try:
+        extraction = plan_extraction(first.recording.open(), first.patches, first.seed)
+    except InputError as error:
+        if holds_saved_work(saved / patch_key(first)):
+            raise VanishedFootageError(str(error)) from error
+        raise
+    if all(checkpoint_of(run, extraction.identity, saved).load() for run in runs):
+        return Patches(extraction.identity, None)
+    return Patches(extraction.identity, extraction.write_stage(saved / patch_key(first), progress))
 
 
 def train_and_measure(
-    run: PlannedRun, job: dict[str, Any], folder: Path, progress: Progress = silent
-) -> dict[str, Any]:
-    record = record_of(run, job, folder)
-    if finished := record.load():
-        return finished["row"]
-    # Sums depend on how they are split among threads, and a run must not depend on where it lands.
-    torch.set_num_threads(1)
-    patches = PatchSet.load(folder / patch_key(run))
-    population = stability.train(
-        patches, run.training, seed=run.seed, workspace=folder / run.name, progress=progress
-    )
-    population.save(folder / f"{run.name}.npz", force=True)
-    measured, trained = analysis.measure(population, seed=run.seed), population.provenance
+    run: PlannedRun, patches: Patches, saved: Path, progress: Progress = silent
+) -> Finished:
+    """Make one run, unless it has finished before."""
+    checkpoint = checkpoint_of(run, patches.identity, saved)
+    cells = checkpoint.folder / "cells.npz"
+    with checkpoint.claimed(progress):
+        if row := checkpoint.load():
+            return Finished(row["row"], cells)
+        assert patches.folder
+        # Sums depend on how they are split among threads, and a run must not depend on where it lands.
+        torch.set_num_threads(1)
+        population = stability.train(
+            patches.folder, run.training, seed=run.seed, workspace=checkpoint.folder, progress=progress
+        )
+        population.save(cells, force=True)
+        flush_to_disk(cells)
+        progress("Measuring", 0, None)
+        row = table_row(population.provenance, analysis.measure(population, seed=run.seed))
+        checkpoint.save({"row": row})
+    return Finished(row, cells)
+
+
+def table_row(trained: dict[str, Any], measured: "analysis.Measurements") -> Row:
+    """A run's columns in `sweep.csv`."""
     summary = measured.summary()
-    row = {
+    return {
         "synthetic": trained["synthetic"],
         "steps": trained["steps"],
         "converged": trained["converged"],
@@ -64,5 +104,3 @@ def train_and_measure(
         "monocular_share": summary["nearly_monocular"] / len(measured),
         **{f"median_{name}": summary["median"][name] for name in ("r_squared", "ddi", "quadrature")},
     }
-    record.save({"row": row})
-    return row

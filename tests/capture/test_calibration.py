@@ -200,7 +200,8 @@ def test_real_chessboards(tmp_path):
 
 @needs_shared
 def test_real_calibration_files():
-    files = list((FOOTAGE / "calibration").glob("*/*"))
+    tools = ("kitti", "kalibr", "opencv", "ros", "zed")
+    files = [path for tool in tools for path in (FOOTAGE / "calibration" / tool).iterdir()]
     assert len(files) == 7
     assert all(
         rig.for_frames(*rig.size or (640, 512)).share_kept > 0.6 for f in files for rig in read_calibration(f)

@@ -64,8 +64,8 @@ def test_an_interrupted_sweep_resumes_and_shares_patch_sets(plan, local, tmp_pat
 
     with pytest.raises(KeyboardInterrupt):
         sweep(plan, tmp_path / "out", progress=interrupt)
-    written, write = [], Extraction.write
-    monkeypatch.setattr(Extraction, "write", lambda *a, **k: written.append(write(*a, **k)))
+    written, write = [], Extraction.write_stage
+    monkeypatch.setattr(Extraction, "write_stage", lambda *a: written.append(1) or write(*a))
     assert sweep(plan, tmp_path / "out") == local
     assert len(written) <= 2
 

@@ -15,6 +15,10 @@ class InputError(ValueError):
     """Something the user can mend. The message names the cause and the cure."""
 
 
+class DiskError(InputError):
+    """The disk is full or cannot be written. The same job may well succeed later."""
+
+
 class Finding(NamedTuple):
     """A fault in footage, with a code for programs and a message for people."""
 

@@ -1,0 +1,24 @@
+"""A recording cannot be made again, so one that is in the way is set aside and never deleted."""
+
+import os
+from contextlib import suppress
+from itertools import count
+from pathlib import Path
+
+from ..support.messages import InputError
+from .video import SYNTHETIC_TAG, open_video
+
+
+def is_synthetic(path: Path) -> bool:
+    """Whether a file is a movie of the synthetic world, which its own tag says how to make again."""
+    with suppress(InputError), open_video(path) as container:
+        return SYNTHETIC_TAG in container.metadata
+    return False
+
+
+def set_aside(path: Path) -> Path | None:
+    """Rename `clip.mkv`, if it exists, to the first free one of `clip.earlier-1.mkv` and so on."""
+    if not os.path.lexists(path):
+        return None
+    candidates = (path.with_stem(f"{path.stem}.earlier-{number}") for number in count(1))
+    return path.rename(next(other for other in candidates if not os.path.lexists(other)))
