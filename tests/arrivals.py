@@ -26,29 +26,26 @@ def arrive(taken_s, rng, *, jitter_s=0.002, queue=np.inf, reader_pauses_s=(), he
     return arrivals
 
 
-def pair_up(left, right, busy_share=0.1):
-    """Feed two {frame: arrival} in order of arrival. Returns the pairs of shots, whose images are frames."""
-    pairer, pairs = Pairer(), []
-    events = [
-        (time_s, eye, frame) for eye, each in enumerate((left, right)) for frame, time_s in each.items()
-    ]
-    for time_s, eye, frame in sorted(events):
-        pairer.eyes[eye].add(Arrival(time_s, busy_share * time_s, frame))
-        while shots := pairer.next_pair():
-            pairs.append(shots)
-    return pairs
+class Take(list):
+    """The pairs of shots from two {frame: arrival}. A shot's image is its frame."""
+
+    def __init__(self, left, right, busy_share=0.1):
+        self.pairer = Pairer()
+        events = [(t, eye, frame) for eye, each in enumerate((left, right)) for frame, t in each.items()]
+        for time_s, eye, frame in sorted(events):
+            self.pairer.eyes[eye].add(Arrival(time_s, busy_share * time_s, frame))
+            while shots := self.pairer.next_pair():
+                self.append(shots)
 
 
-def frames_of(pairs):
-    return [(left.image, right.image) for left, right in pairs]
+def frames_of(take):
+    return [(left.image, right.image) for left, right in take]
 
 
-def miscount(pairs):
+def miscount(take):
     """For each eye, by how many frames its count from the first pair to the last is off."""
-    return [
-        (last.number - first.number) - (last.image - first.image)
-        for first, last in zip(*pairs[:: len(pairs) - 1])
-    ]
+    eyes = zip(take.pairer.eyes, take[0], take[-1])
+    return [eye.frames_taken(first, last) - (last.image - first.image + 1) for eye, first, last in eyes]
 
 
 def troubled_take(seed):
@@ -62,6 +59,7 @@ def troubled_take(seed):
     kinds = rng.integers(3, size=len(pauses_s))
     reader, held, silent = ([pause for pause, kind in zip(pauses_s, kinds) if kind == k] for k in range(3))
     shared = {
+        "jitter_s": rng.choice([0.002, 0.5 * taken_s[1]]),
         "queue": rng.choice([1, 4, 40, np.inf]),
         "reader_pauses_s": reader,
         "load": rng.choice([0, 0.1, 0.3]),

@@ -23,13 +23,14 @@ class Backend(NamedTuple):
     silence_cure: str
     first_frame_s: float = 4.0
     retries: bool = True  # whether frames may still follow a failed read
+    waits_in_grab: bool = True  # if not, it is `retrieve` that waits for the frame
 
 
 BACKENDS = {
     # Linux. The format decides which sizes there are, and the size which rates.
     "V4L2": Backend((PIXEL_FORMAT, WIDTH, HEIGHT, RATE), 1, TRY_MJPG),
     # Windows, with the headless wheel. Setting a rate or a size starts it anew in its default format.
-    "DSHOW": Backend((RATE, WIDTH, HEIGHT, PIXEL_FORMAT), 0, TRY_MJPG),
+    "DSHOW": Backend((RATE, WIDTH, HEIGHT, PIXEL_FORMAT), 0, TRY_MJPG, waits_in_grab=False),
     # Windows, with other wheels. It picks the camera's format itself, and a read waits up to 10 s.
     "MSMF": Backend((WIDTH, HEIGHT, RATE), 0, TRY_LESS, first_frame_s=25.0),
     # macOS. A read gives up after 1 s.

@@ -12,6 +12,7 @@ ON_TIME = 0.25  # of a period; two such errors together are still too small to c
 PART_S, FEWEST_PARTS = 0.5, 4  # a steady stream has a frame on time in each part of a window
 # With enough losses any times would fit some beat, so a stream that loses frames must show more.
 LOSSY_ON_TIME_SHARE, MOST_LOST_SHARE = 0.8, 0.35
+FITTED_FRAMES = 3  # a line flatters about this many of the frames that it was fitted to
 
 
 class Beat(NamedTuple):
@@ -33,6 +34,7 @@ class Steady(NamedTuple):
     beat: Beat
     numbers: np.ndarray
     on_time_share: float
+    period_error: float
 
 
 def beat_under(numbers: np.ndarray, arrivals_s: np.ndarray, period_s: float) -> Beat:
@@ -42,11 +44,16 @@ def beat_under(numbers: np.ndarray, arrivals_s: np.ndarray, period_s: float) -> 
 
 def fit_beat(numbers: np.ndarray, arrivals_s: np.ndarray) -> Beat:
     """The beat under the arrivals that touches one in the first half and one in the second."""
-    half = len(numbers) // 2
+    half = int(np.searchsorted(numbers, (numbers[0] + numbers[-1]) / 2))
     rise_s = arrivals_s[half:] - arrivals_s[:half, None]
     slopes_s = rise_s / (numbers[half:] - numbers[:half, None])
     # From each early frame, the lowest line to a later one. Only the steepest of those passes under all.
     return beat_under(numbers, arrivals_s, float(slopes_s.min(1).max()))
+
+
+def period_error(lateness: np.ndarray, frames: int) -> float:
+    """The share by which a period may be off: the usual lateness, over half the frames that it spans."""
+    return float(np.median(lateness)) / max(frames / 2 - FITTED_FRAMES, 1)
 
 
 def numbers_with_losses(arrivals_s: np.ndarray) -> np.ndarray:
@@ -64,14 +71,15 @@ def explain(numbers: np.ndarray, arrivals_s: np.ndarray) -> Steady | None:
     beat = fit_beat(numbers, arrivals_s)
     if beat.period_s <= 0:
         return None
-    on_time = beat.lateness(numbers, arrivals_s) < ON_TIME
+    lateness = beat.lateness(numbers, arrivals_s)
+    on_time = lateness < ON_TIME
     parts = np.clip(np.ptp(arrivals_s) // PART_S, FEWEST_PARTS, max(len(numbers) // 2, FEWEST_PARTS))
     if not all(part.any() for part in np.array_split(on_time, int(parts))):
         return None
     lost_share = 1 - len(numbers) / (numbers[-1] + 1)
     if lost_share and (lost_share > MOST_LOST_SHARE or on_time.mean() < LOSSY_ON_TIME_SHARE):
         return None
-    return Steady(beat, numbers, float(on_time.mean()))
+    return Steady(beat, numbers, float(on_time.mean()), period_error(lateness, len(numbers)))
 
 
 def find_steady(arrivals_s: np.ndarray) -> Steady | None:

@@ -80,9 +80,11 @@ class Camera:
         try:
             while not self._closing.is_set():
                 grabbed = self._capture.grab()
+                # Before Python 3.13, `time.monotonic` ticks only 64 times a second on Windows.
+                grabbed_s = time.perf_counter()
                 delivered, image = self._capture.retrieve() if grabbed else (False, None)
                 if delivered and image is not None:
-                    self._queue(image)
+                    self._queue(image, grabbed_s if self._backend.waits_in_grab else time.perf_counter())
                 elif grabbed or self._backend.retries:
                     time.sleep(RETRY_S)
                 else:
@@ -90,10 +92,7 @@ class Camera:
         finally:
             self._capture.release()
 
-    def _queue(self, image: np.ndarray) -> None:
-        # Stamped after `retrieve`, since that is where DirectShow waits. Before Python 3.13,
-        # `time.monotonic` ticks only 64 times a second on Windows.
-        time_s = time.perf_counter()
+    def _queue(self, image: np.ndarray, time_s: float) -> None:
         if self._queued_bytes - self._taken_bytes > BUFFER_BYTES:
             self.arrivals.append(Arrival(time_s, time.thread_time(), None))
         else:

@@ -18,7 +18,7 @@ from ..support.messages import InputError, Progress, silent
 from ..support.urls import Address
 from .camera import Camera, Stopwatch
 from .pairing import MAX_WAIT_S, Pairer
-from .timeline import Shot
+from .timeline import Shot, Timeline
 
 WARM_UP_S = 15.0  # at most; it usually takes one second to find each camera's rate
 POLL_S = 0.004
@@ -176,8 +176,8 @@ class LiveRig:
             self._first = self._first or (left, right)
             origin_s = min(shot.time_s for shot in self._first)
             times_s = left.time_s - origin_s, right.time_s - origin_s
-            taken = [shot.number - first.number + 1 for shot, first in zip((left, right), self._first)]
-            self.tally.count(times_s, taken)
+            timelines = self._pairer.eyes if len(self.cameras) == 2 else self._pairer.eyes[:1] * 2
+            self.tally.count(times_s, list(map(Timeline.frames_taken, timelines, self._first, (left, right))))
             yield LivePair((left.image, right.image), times_s)
 
     def snapshots(self, count: int, every_s: float, progress: Progress = silent) -> StereoSource:

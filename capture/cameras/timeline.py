@@ -9,14 +9,14 @@ from typing import NamedTuple
 
 import numpy as np
 
-from .beat import ON_TIME, Beat, Steady, beat_under, find_steady, fit_beat
+from .beat import ON_TIME, Beat, Steady, beat_under, find_steady, fit_beat, period_error
 
 WINDOW_S, FEWEST_FRAMES = 1.0, 8  # the evidence that a stream is steady
-CLEAR_SHARE = 0.7  # of frames on time; with fewer, one window is too short to show the rate
-UNCLEAR_RATE_S = 3.0
-NEW_RATE_S = 6.0  # a trickle after a stall also looks steady, so a new rate must last longer
+# A rate is measured over the shortest of these spans that shows it precisely, or else over the last.
+RATE_SPANS_S, PRECISE = (1.0, 2.0, 4.0, 6.0), 0.0075
 MOST_UNEXPLAINED = 2000  # frames; more than the fastest camera sends in that time
 SAME_PERIOD = 0.02
+DRIFT_PERIODS = 1.5  # a step between frames that is too short for a lost one
 MAX_BUSY_SHARE = 0.85  # a reader that never waits sets the pace itself, and falls ever further behind
 HISTORY = 300  # frames that the beat is fitted to
 # A stale frame can arrive on the beat by chance, but hardly all that a driver queues: four, on Linux.
@@ -39,6 +39,15 @@ class Shot(NamedTuple):
     image: np.ndarray
 
 
+class Gap(NamedTuple):
+    """A long stretch with no trusted frame, whose frames could only be counted by the period."""
+
+    next_number: int
+    span_s: float
+    counted: int
+    arrived: int
+
+
 def times_of(arrivals: deque[Arrival]) -> np.ndarray:
     return np.array([arrival.time_s for arrival in arrivals])
 
@@ -57,6 +66,7 @@ class Timeline:
         self._history: deque[tuple[int, float]] = deque(maxlen=HISTORY)  # numbers and arrival times
         self._last_number, self._last_time_s = -1, -np.inf
         self._dropped = 0  # since then
+        self._gaps: list[Gap] = []
 
     @property
     def _window(self) -> int:
@@ -69,6 +79,15 @@ class Timeline:
             self._learn_rate()
         while self._pending and (self._follow(self._beat) if self._beat else self._regain()):
             pass
+
+    def frames_taken(self, first: Shot, last: Shot) -> int:
+        """How many frames the camera took from one shot to another, both included.
+
+        Long gaps are counted again here, since the period is known better as a take goes on.
+        """
+        gaps = [gap for gap in self._gaps if first.number < gap.next_number <= last.number]
+        miscounted = sum(gap.counted - max(round(gap.span_s / self.period_s), gap.arrived) for gap in gaps)
+        return last.number - first.number + 1 - miscounted
 
     def _follow(self, beat: Beat) -> bool:
         """Judge the waiting frames by the beat. Returns whether anything was decided."""
@@ -84,22 +103,25 @@ class Timeline:
         return True
 
     def _trust(self, count: int, beat: Beat) -> None:
-        arrivals = [self._pending.popleft() for _ in range(count)]
-        numbered = list(enumerate(arrivals, self._last_number + 1))
-        self._history.extend((number, arrival.time_s) for number, arrival in numbered)
-        self._beat = beat = self._refit()
-        for number, arrival in numbered:
-            self._last_number, self._last_time_s = number, float(beat.due_s(number))
+        """Give out frames at the times of the beat that they were judged by, and only then adjust it."""
+        for _ in range(count):
+            arrival = self._pending.popleft()
+            self._last_number += 1
+            self._last_time_s = float(beat.due_s(self._last_number))
+            self._history.append((self._last_number, arrival.time_s))
             if arrival.image is not None:
-                self.ready.append(Shot(number, self._last_time_s, arrival.image))
+                self.ready.append(Shot(self._last_number, self._last_time_s, arrival.image))
         self._unexplained.clear()
+        self._beat = self._refit()
 
     def _refit(self) -> Beat:
-        """The period comes from the longest steady run, and the phase from the last second."""
+        """The period comes from the longest run whose count is sure, and the phase from the last second."""
         numbers, arrivals_s = np.array(self._history).T
-        if len(numbers) >= self._period_frames:
-            self.period_s, self._period_frames = fit_beat(numbers, arrivals_s).period_s, len(numbers)
-        return beat_under(numbers[-self._window :], arrivals_s[-self._window :], self.period_s)
+        frames = min(int(np.ptp(numbers)) + 1, HISTORY)
+        if frames >= self._period_frames:
+            self.period_s, self._period_frames = fit_beat(numbers, arrivals_s).period_s, frames
+        recent = numbers > self._last_number - self._window
+        return beat_under(numbers[recent], arrivals_s[recent], self.period_s)
 
     def _regain(self) -> bool:
         """Look for the beat in the waiting frames, or drop the oldest. Returns whether either was done."""
@@ -111,7 +133,7 @@ class Timeline:
         arrivals_s = times_of(self._pending)[: self._window]
         steady = find_steady(arrivals_s)
         if steady and self._has_same_period(steady.beat):
-            self._restart(steady.numbers, arrivals_s)
+            self._restart(steady, arrivals_s)
         else:
             self._drop(1)
         return True
@@ -119,8 +141,12 @@ class Timeline:
     def _has_same_period(self, beat: Beat) -> bool:
         return abs(beat.period_s - self.period_s) < SAME_PERIOD * self.period_s
 
-    def _restart(self, numbers: np.ndarray, arrivals_s: np.ndarray) -> None:
+    def _restart(self, steady: Steady, arrivals_s: np.ndarray) -> None:
         """Take up the beat of a steady window, after the first few frames that keep to it."""
+        numbers = steady.numbers
+        has_drifted = 0 < (arrivals_s[0] - self._last_time_s) / self.period_s < DRIFT_PERIODS
+        if has_drifted and not self._dropped:  # the beat was left with no frame lost, so its period was off
+            self.period_s, self._period_frames = steady.beat.period_s, len(numbers)
         beat = beat_under(numbers, arrivals_s, self.period_s)
         on_time = beat.lateness(numbers, arrivals_s) < ON_TIME
         is_plain_loss = on_time.all() and not self._dropped
@@ -135,15 +161,25 @@ class Timeline:
     def _count_gap(self, time_s: float) -> int:
         """How many frames on from the last trusted one a frame at this time is.
 
-        The history reaches across the gap only if the beat has plainly held.
+        The history reaches across the gap only if its count is plain.
         """
         if not self._history:
             return self._dropped
-        periods = (time_s - self._last_time_s) / self.period_s
+        span_s = time_s - self._last_time_s
+        periods = span_s / self.period_s
+        if abs(periods - self._dropped) < max(ON_TIME, self._error_a_frame() * periods):
+            return self._dropped  # all were held up, and none was lost
         frames = max(round(periods), self._dropped)
         if frames > self._period_frames or abs(periods - frames) > ON_TIME:
             self._history.clear()
+            self._gaps.append(Gap(self._last_number + frames, span_s, frames, self._dropped))
         return frames
+
+    def _error_a_frame(self) -> float:
+        """The share by which the period may be off."""
+        numbers, arrivals_s = np.array(self._history).T
+        lateness = beat_under(numbers, arrivals_s, self.period_s).lateness(numbers, arrivals_s)
+        return period_error(lateness, self._period_frames)
 
     def _drop(self, count: int) -> None:
         for _ in range(count):
@@ -153,16 +189,18 @@ class Timeline:
     def _learn_rate(self) -> None:
         """Measure the period at the start, and again if the camera changes it, as dim light makes some do."""
         if self.period_s:
-            steady = self._steady_over(NEW_RATE_S)
+            # A trickle after a stall looks steady too, so a new rate must last for the longest span.
+            steady = self._steady_over(RATE_SPANS_S[-1])
             if steady and (self._has_same_period(steady.beat) or self._may_be_catching_up(steady.beat)):
                 return
         else:
-            steady = self._steady_over(WINDOW_S)
-            if not steady or steady.on_time_share < CLEAR_SHARE:
-                steady = self._steady_over(UNCLEAR_RATE_S)
+            brief = map(self._steady_over, RATE_SPANS_S[:-1])
+            precise = (steady for steady in brief if steady and steady.period_error < PRECISE)
+            steady = next(precise, None) or self._steady_over(RATE_SPANS_S[-1])
         if steady:
             self.period_s, self._period_frames = steady.beat.period_s, min(len(steady.numbers), HISTORY)
             self._history.clear()
+            self._gaps.clear()
 
     def _steady_over(self, span_s: float) -> Steady | None:
         """The beat of the latest arrivals, if there are enough and the reader had time to spare."""
@@ -175,11 +213,13 @@ class Timeline:
         busy_s = self._unexplained[-1].busy_s - self._unexplained[first].busy_s
         if busy_s > MAX_BUSY_SHARE * (arrivals_s[-1] - arrivals_s[first]):
             return None
-        return find_steady(arrivals_s[first:])
+        steady = find_steady(arrivals_s[first:])
+        # A few frames and a stall also fill the span, and show nothing.
+        return steady if steady and (steady.numbers[-1] + 2) * steady.beat.period_s >= span_s else None
 
     def _may_be_catching_up(self, beat: Beat) -> bool:
         """Whether frames that come faster than before may all be ones that were held up."""
-        if beat.period_s > self.period_s:
+        if beat.period_s > self.period_s or self._last_number < 0:
             return False
         due = (self._pending[-1].time_s - self._last_time_s) / self.period_s
         return self._dropped + len(self._pending) < due + 1

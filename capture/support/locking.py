@@ -58,6 +58,11 @@ def locked(folder: Path, patience_s: float, on_wait: Callable[[], None] = lambda
         lock.release()
 
 
+def has_lock_file(folder: Path) -> bool:
+    """Whether `folder` is locked, or was when its holder was killed."""
+    return any(folder.with_name(folder.name + suffix).exists() for suffix in (LOCK_SUFFIX, LEASE_SUFFIX))
+
+
 def has_held_lock(folder: Path) -> bool:
     """Whether anything within `folder` is locked right now."""
     for path in [*folder.rglob(f"*{LOCK_SUFFIX}"), *folder.rglob(f"*{LEASE_SUFFIX}")]:

@@ -10,7 +10,7 @@ from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 
 from .checkpoints import holds_saved_work
-from .locking import LockedError, has_held_lock, locked
+from .locking import LockedError, has_held_lock, has_lock_file, locked
 from .messages import InputError
 from .outputs import (
     NO_INPUTS,
@@ -91,7 +91,7 @@ def find_workspace(folder: Path, kind: str, last_name: str) -> Workspace:
         host / f"{PREFIX}-{kind}-{signature([folder.resolve().relative_to(host).as_posix(), last_name])}"
         for host in (nearest, *nearest.parents)
     ]
-    return Workspace(next(filter(Path.is_dir, places), places[0]))
+    return Workspace(next((place for place in places if place.is_dir() or has_lock_file(place)), places[0]))
 
 
 def tidy_abandoned(host: Path) -> None:

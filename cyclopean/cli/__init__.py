@@ -83,7 +83,8 @@ def main() -> None:
     stop_promptly_on_signals()
     for name, value in LIBRARY_SETTINGS.items():
         os.environ.setdefault(name, value)
-    logging.getLogger("distributed.client").disabled = True
+    for name in ("distributed.client", "distributed.batched"):
+        logging.getLogger(name).disabled = True
     sys.stdout.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
     # Importing torch makes so many objects that sweeping them for cycles is a good part of a short run.
     gc.set_threshold(200_000)

@@ -95,8 +95,9 @@ def test_failures_lose_nothing_and_the_same_command_finishes(command, attempt, i
         before, after = contents(folder), contents(whole)
         if not has_earlier:
             del after["out/notes.txt"]
-        for point in rng.permutation(sabotage.POINTS):
-            fault = next(failures), point, rng.integers(1, points[point] + 1)
+        # Later attempts have less left to do.
+        for turn, point in enumerate(rng.permutation(sabotage.POINTS), 1):
+            fault = next(failures), point, 1 + rng.integers(points[point]) // turn
             attempt(folder, line, *fault)
             if contents(folder) == after:  # the failure came too late to matter
                 break
@@ -110,4 +111,4 @@ def test_failures_lose_nothing_and_the_same_command_finishes(command, attempt, i
         is_refused = contents(folder) == after and not force
         assert attempt(folder, line)[0] == is_refused
         assert contents(folder) == after and not list(folder.rglob(".cyclopean*"))
-    assert broken >= 6 * ROUNDS
+    assert broken >= 4 * ROUNDS

@@ -99,25 +99,28 @@ def test_pauses_on_a_busy_machine_cost_no_wrong_pair_and_are_counted(tmp_path, e
         for number in range(first, first + round(25 * length_s)):
             pauses[number] = None if loses else (first - number) / 25 + length_s
 
-    with busy_cores(), mjpeg.cameras(eyes) as (left, right, origin_s):
-        with mjpeg.camera(eyes[1], origin_s, lateness_s=lambda number: pauses.get(number, 0)) as pausing:
-            takes = {
-                tmp_path / name: start("--left", left, "--right", url, "-o", tmp_path / name)
-                for name, url in (("recorder.mkv", right), ("camera.mkv", pausing))
-            }
-            paused = takes[tmp_path / "recorder.mkv"]
-            for path in takes:
-                wait_for_frames(path)
-            for length_s, loses in ((0.5, False), (5, False), (3, True)):
-                pause_camera(origin_s, length_s, loses)
-                paused.send_signal(signal.SIGSTOP)
-                time.sleep(length_s)
-                paused.send_signal(signal.SIGCONT)
-                time.sleep(2.5)
-            due = (time.perf_counter() - origin_s) * 25
-            for process in takes.values():
-                process.send_signal(signal.SIGINT)
-            outcomes = {path: finish(process) for path, process in takes.items()}
+    with (
+        busy_cores(),
+        mjpeg.cameras(eyes) as (left, right, origin_s),
+        mjpeg.camera(eyes[1], origin_s, lateness_s=lambda number: pauses.get(number, 0)) as pausing,
+    ):
+        takes = {
+            tmp_path / name: start("--left", left, "--right", url, "-o", tmp_path / name)
+            for name, url in (("recorder.mkv", right), ("camera.mkv", pausing))
+        }
+        paused = takes[tmp_path / "recorder.mkv"]
+        for path in takes:
+            wait_for_frames(path)
+        for length_s, loses in ((0.5, False), (5, False), (3, True)):
+            pause_camera(origin_s, length_s, loses)
+            paused.send_signal(signal.SIGSTOP)
+            time.sleep(length_s)
+            paused.send_signal(signal.SIGCONT)
+            time.sleep(2.5)
+        due = (time.perf_counter() - origin_s) * 25
+        for process in takes.values():
+            process.send_signal(signal.SIGINT)
+        outcomes = {path: finish(process) for path, process in takes.items()}
     for path, (status, summary, _) in outcomes.items():
         found = numbers(open_footage(path))
         assert status == 0 and found[-1][0] > due - 25

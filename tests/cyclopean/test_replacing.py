@@ -94,7 +94,10 @@ def test_synth_sets_a_recording_aside_and_replaces_only_its_own(capsys):
 
 
 def test_what_a_killed_run_left_is_cleared_by_the_next_one_in_that_folder():
-    script = "import capture, os; capture.write_footage(capture.World().footage(), 'a.mkv', progress=lambda *_: os._exit(9))"
+    script = (
+        "import capture, os; die = lambda *_: os._exit(9);"
+        "capture.write_footage(capture.World().footage(), 'a.mkv', progress=die)"
+    )
     assert subprocess.run([sys.executable, "-c", script]).returncode == 9 and os.listdir()
     assert run(f"synth -o b.mkv {WORLD}".split()) == 0
     assert os.listdir() == ["b.mkv"]
