@@ -14,12 +14,12 @@ import torch
 
 from capture import PatchSet
 from stability import TrainSettings
-from stability.chunks import Chunks
-from stability.devices import product_dtype
-from stability.gradient import terms_and_gradient
-from stability.objectives import Stability
-from stability.optimiser import Descent
-from stability.training import prepare
+from stability.objectives.base import Stability
+from stability.objectives.closed_form import terms_and_gradient
+from stability.training.chunks import Chunks
+from stability.training.descent import Descent
+from stability.training.devices import product_dtype
+from stability.training.trainer import prepare
 
 CHECK_EVERY = 15
 

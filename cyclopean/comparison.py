@@ -6,12 +6,9 @@ from typing import Any, get_args
 
 import analysis
 import capture
-from analysis.settings import Reading
-from capture.opening import Footage, as_sources, inputs_of
-from capture.settings import checked_seed
-from capture.support.messages import Progress, silent
-from capture.support.paths import AnyPath
-from capture.support.workspace import staged_folder
+from analysis.curriculum.settings import Reading
+from capture.support import AnyPath, Progress, checked_seed, silent, staged_folder
+from capture.survey import Footage, as_sources, inputs_of
 
 
 def curriculum(

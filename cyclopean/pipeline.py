@@ -5,13 +5,11 @@ from typing import NamedTuple
 import analysis
 import capture
 import stability
-from analysis import report
-from capture.extraction import plan_extraction
-from capture.opening import Footage, as_sources, inputs_of
-from capture.support.messages import Progress, silent
-from capture.support.paths import AnyPath
-from capture.support.workspace import writing
-from stability.devices import choose_device
+from analysis.figures import report
+from capture.patches import plan_extraction
+from capture.support import AnyPath, Progress, silent, writing
+from capture.survey import Footage, as_sources, inputs_of
+from stability.training import choose_device
 
 RESULTS = ("gallery.png", *report.RESULTS, "cells.npz")
 

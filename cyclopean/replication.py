@@ -10,14 +10,10 @@ import numpy as np
 import analysis
 import capture
 import stability
-from analysis.claims import Evidence, judge_claims
-from analysis.claims_report import RESULTS, write_claims
-from capture.opening import Footage, as_sources, inputs_of
-from capture.settings import Recipe, checked_seed, random_generator
-from capture.support.messages import Progress, silent
-from capture.support.paths import AnyPath
-from capture.support.workspace import staged_folder
-from capture.survey import held_where_possible
+from analysis.claims.report import RESULTS, write_claims
+from analysis.claims.verdicts import Evidence, judge_claims
+from capture.support import AnyPath, Progress, checked_seed, random_generator, silent, staged_folder
+from capture.survey import Footage, Recipe, as_sources, held_where_possible, inputs_of
 
 CONTROLS: dict[str, dict[str, Any]] = {
     "untrained": {"max_steps": 0},

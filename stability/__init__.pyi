@@ -1,5 +1,13 @@
-from .formula import Terms as Terms
-from .formula import objective as objective
-from .population import Population as Population
+from .model.history import TrainingRun as TrainingRun
+from .model.population import Population as Population
+from .model.preprocessing import Preprocessing as Preprocessing
+from .objectives.base import Objective as Objective
+from .objectives.formula import Stability as Stability
+from .objectives.formula import Terms as Terms
+from .objectives.formula import objective as objective
+from .objectives.isa import Sparseness as Sparseness
+from .objectives.sfa import QuadraticFeatures as QuadraticFeatures
+from .objectives.sfa import Slowness as Slowness
 from .settings import TrainSettings as TrainSettings
-from .training import train as train
+from .training.trainer import train as train
+from .training.trainer import train_quadratic_features as train_quadratic_features

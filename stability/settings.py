@@ -3,7 +3,8 @@
 from dataclasses import dataclass, replace
 from typing import Any, Literal, Self
 
-from capture.settings import Recipe, Settings, setting
+from capture.support import Settings, setting
+from capture.survey import Recipe
 
 RECIPES: dict[Recipe, dict[str, Any]] = {
     "default": {
@@ -39,7 +40,9 @@ class TrainSettings(Settings):
     """How cells are learned from patches."""
 
     recipe: Recipe | None = setting(None, "Unset: the recipe that the patches were cut with.")
-    objective: Literal["stability", "isa"] = setting("stability", "isa is independent subspace analysis.")
+    objective: Literal["stability", "isa", "sfa"] = setting(
+        "stability", "isa is independent subspace analysis, and sfa slow feature analysis."
+    )
     cells: int = setting(100, "Number of cells.", (2, 1024))
     subunits: int = setting(2, "Subunits in a cell.", (1, 16))
     window: float | None = by_recipe(

@@ -13,14 +13,13 @@ from scipy import stats
 from torch import Tensor
 
 from capture import PatchSet
-from capture.settings import checked_seed, random_generator
-from capture.support.messages import Progress, silent
+from capture.support import Progress, checked_seed, random_generator, silent
 from stability import TrainSettings, train
 
-from ..settings import ContestSettings
 from . import supervised, unsupervised
 from .readout import estimate_px, fit_readout, soft_targets, within_1px
 from .scenes import REACH_PX, Labelled, Scene, cut
+from .settings import ContestSettings
 
 TRAINING_BANDS, TEST_BANDS = (0, 2, 4), (1, 3)
 TUNING_BANDS = (0, 4), (2,)  # settings are chosen within the training bands
@@ -77,10 +76,9 @@ def methods(patches: PatchSet, cells: int) -> Iterator[tuple[str, Method]]:
         return Prepared(lambda items: supervised.phase_energies(items.patches), classifier(fit))
 
     def labelled_cells(seed: int, **options: Any) -> Prepared:
-        basis = train(patches, TrainSettings(cells=2, max_steps=0), seed=seed).basis
-        assert basis is not None
+        preprocessing = train(patches, TrainSettings(cells=2, max_steps=0), seed=seed).preprocessing
         return Prepared(
-            lambda items: unsupervised.whitened(items.patches, basis),
+            lambda items: preprocessing(items.patches),
             classifier(partial(supervised.fit_cells, cells, **options)),
         )
 

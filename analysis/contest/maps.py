@@ -13,19 +13,15 @@ from matplotlib.figure import Figure
 from numpy.lib.stride_tricks import sliding_window_view
 
 from capture import InputError
-from capture.footage.stills import read_grey
-from capture.footage.track import ArrayTrack
-from capture.geometry import Geometry
-from capture.probes import Probes
-from capture.settings import random_generator
-from capture.support.outputs import Inputs
-from capture.support.paths import AnyPath, existing
+from capture.footage import ArrayTrack, read_grey
+from capture.support import AnyPath, Inputs, existing, random_generator
+from capture.vision import EyeAgreement, Geometry
 from stability import Population
-from stability.formula import activity
+from stability.model import activity
 
-from ..fields import Cells, as_cells
-from ..measurements import median
-from ..style import mark_synthetic, panels
+from ..fields.cells import Cells, as_cells
+from ..figures.style import mark_synthetic, panels
+from ..measures.measurements import median
 from .readout import Readout, estimate_px, fit_readout, normalised, soft_targets, within_1px
 from .scenes import REACH_PX, Scene, cut, find_scenes, load_scenes, read_truth, scene_files
 
@@ -135,10 +131,10 @@ def disparity_map(
 
     `truth` is the true disparity; beside a Middlebury pair it is found unasked.
     """
-    population, images = Population(*as_cells(cells)), (as_grey(left), as_grey(right))
+    population, images = Population.from_cell_file(as_cells(cells)), (as_grey(left), as_grey(right))
     if population.filters.shape[-1] != population.filters.shape[-2]:
         raise InputError("A disparity map needs square receptive fields.")
-    if images[0].shape != images[1].shape or not (probes := Probes.of_pairs([images])).eyes_agree:
+    if images[0].shape != images[1].shape or not (probes := EyeAgreement.of_pairs([images])).eyes_agree:
         raise InputError(
             "The two images are not a stereo pair: they differ in size, or share too few features."
         )

@@ -7,9 +7,9 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from ..pages import embedded_svg, write_page
-from ..saving import save_figure
-from ..style import PALETTE, mark_synthetic, panels, tidy
+from ..figures.pages import embedded_svg, write_page
+from ..figures.saving import save_figure
+from ..figures.style import PALETTE, mark_synthetic, panels, tidy
 from .contest import Contest
 
 RESULTS = ("contest.svg", "report.html")

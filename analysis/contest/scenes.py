@@ -10,11 +10,9 @@ from numpy.lib.stride_tricks import sliding_window_view
 from skimage import data
 
 from capture import InputError
-from capture.footage.stills import read_grey, read_image, visible
-from capture.footage.track import convert
-from capture.matching import resize
-from capture.probes import MAX_AREA_PX, halvings_to
-from capture.support.paths import AnyPath, existing, printable
+from capture.footage import read_grey, read_image
+from capture.support import AnyPath, existing, printable, visible
+from capture.vision import MAX_AREA_PX, convert, halvings_to, resize
 
 REACH_PX = 8
 MARGIN_PX = 20  # beside each patch, for a matcher that must search

@@ -9,11 +9,11 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
-from stability.formula import activity
+from stability.model import activity
 
 from ..curriculum.energy import BANDS_CPP, CYCLES_PER_SD
 from ..curriculum.schedules import stage_masks
-from ..gabor import gabor
+from ..fields.gabor import gabor
 from .readout import CLASSES_PX, HELD_OUT, normalised
 
 BANDS_2D_CPP = np.r_[BANDS_CPP[0] / 2, BANDS_CPP]

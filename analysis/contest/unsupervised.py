@@ -5,19 +5,14 @@ from itertools import product
 from typing import Any
 
 import numpy as np
-import torch
 from torch import Tensor
 
 from capture import PatchSet
-from stability import Population, TrainSettings, train
-from stability.inputs import project
-from stability.training import prepare
-from stability.whitening import contrast
+from stability import Population, TrainSettings, train, train_quadratic_features
 
-from ..gabor import gabor
+from ..fields.gabor import gabor
 from .readout import normalised
 from .scenes import REACH_PX
-from .slow_features import fit_slow_features
 
 Encoder = Callable[[np.ndarray], Tensor]
 
@@ -26,22 +21,14 @@ def energy_features(population: Population) -> Encoder:
     return lambda patches: normalised(population(patches))
 
 
-def whitened(patches: np.ndarray, basis: Tensor) -> Tensor:
-    """Inputs (item, input), as training prepares them."""
-    inputs = project(torch.tensor(patches), basis, 0).permute(1, 2, 0).flatten(1)
-    return inputs / contrast(inputs, 1)
-
-
 def learned_cells(patches: PatchSet, cells: int, seed: int, **options: Any) -> Encoder:
     return energy_features(train(patches, TrainSettings(cells=cells, **options), seed=seed))
 
 
 def slow_features(patches: PatchSet, cells: int, seed: int, **options: Any) -> Encoder:
-    problem = prepare(
-        [patches], TrainSettings(precision="float32", device="cpu", contrast_gain=True, **options), seed
+    return train_quadratic_features(
+        patches, TrainSettings(cells=cells, contrast_gain=True, **options), seed=seed
     )
-    features = fit_slow_features(problem.training, cells)
-    return lambda patches: features(whitened(patches, problem.basis))
 
 
 def gabor_bank(patches: PatchSet, cells: int, seed: int, sd_px: float, phase_rad: float) -> Encoder:

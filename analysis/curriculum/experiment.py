@@ -9,15 +9,13 @@ import numpy as np
 from scipy import stats
 from threadpoolctl import threadpool_limits
 
-from capture.settings import random_generator
-from capture.support.concurrency import map_ahead
-from capture.support.messages import Progress, silent
+from capture.support import Progress, map_ahead, random_generator, silent
 
-from ..settings import CurriculumSettings
 from . import improved
 from .energy import complex_cells, pool
 from .network import START_RANGE, WEIGHTS, conjugate_gradients, predict
 from .schedules import SCHEDULES, Schedule
+from .settings import CurriculumSettings
 from .stimuli import TASKS, TRAINING_ITEMS, Items
 
 BATCH = 15

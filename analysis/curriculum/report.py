@@ -8,9 +8,9 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from ..pages import embedded_svg, write_page
-from ..saving import save_figure
-from ..style import PALETTE, tidy
+from ..figures.pages import embedded_svg, write_page
+from ..figures.saving import save_figure
+from ..figures.style import PALETTE, tidy
 from .experiment import CurriculumResults
 from .stimuli import TASKS
 

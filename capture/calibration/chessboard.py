@@ -7,10 +7,10 @@ import cv2
 import numpy as np
 
 from ..footage.source import StereoFrame, StereoSource
-from ..matching import resize
-from ..probes import MAX_AREA_PX, halvings_to, spread
 from ..support.concurrency import map_ahead
 from ..support.messages import InputError, Progress, silent
+from ..vision.matching import resize
+from ..vision.sizes import MAX_AREA_PX, halvings_to, spread
 from .model import Calibration, Lens
 
 SEARCHED_PAIRS, MAX_VIEWS, MIN_VIEWS = 150, 40, 5

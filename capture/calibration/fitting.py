@@ -7,7 +7,6 @@ from pathlib import Path
 import numpy as np
 
 from ..footage.source import StereoSource
-from ..probes import Probes
 from ..support.messages import Finding, InputError
 from ..support.provenance import files_revision
 from .formats import files_in, read_calibration, with_partner
@@ -34,7 +33,7 @@ def best_fit(source: StereoSource, calibrations: list[Calibration]) -> tuple[Ste
             f"The calibration {name} is for frames of {sizes}, but {source.name} has {size[0]}x{size[1]}."
         )
 
-    recorded = Probes.glance(source)
+    recorded = source.glance()
     if not recorded.eyes_agree:  # the footage has nothing to judge by, and its own checks will say so
         return rectified(source, sized[0]), None
     points = (recorded.matches.points[recorded.inliers] + 0.5) / recorded.scale - 0.5

@@ -7,7 +7,7 @@ from pathlib import Path
 import cv2
 import numpy as np
 
-from ..footage.stills import visible
+from ..support.folders import visible
 from ..support.messages import InputError
 from ..support.paths import AnyPath, existing, printable
 from .documents import Document, numbers, read_document

@@ -7,11 +7,11 @@ from collections import deque
 import cv2
 import numpy as np
 
-from ..settings import CameraSettings
 from ..support.messages import Progress, silent
 from ..support.urls import Address
 from .backends import BACKENDS, OTHER_BACKEND
 from .device import NoCameraError, check_address, configure, connect, describe_capture
+from .settings import CameraSettings
 from .timeline import Arrival
 
 SILENCE_S = 6.0  # a camera that sends nothing for this long is lost

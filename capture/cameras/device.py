@@ -7,10 +7,10 @@ from typing import Any
 
 import cv2
 
-from ..settings import CameraSettings
 from ..support.messages import InputError, Progress
 from ..support.urls import Address, is_url
 from .backends import HEIGHT, PIXEL_FORMAT, RATE, WIDTH, Backend, this_system
+from .settings import CameraSettings
 
 CONNECT_MS = 4000
 # FFmpeg's limit also runs while the recorder is paused, so it is set far off and silence is timed here.

@@ -13,11 +13,11 @@ import numpy as np
 
 from ..footage.source import StereoSource
 from ..footage.track import HalfTrack
-from ..settings import CameraSettings
 from ..support.messages import InputError, Progress, silent
 from ..support.urls import Address
 from .camera import Camera, Stopwatch
 from .pairing import MAX_WAIT_S, Pairer
+from .settings import CameraSettings
 from .timeline import Shot, Timeline
 
 WARM_UP_S = 15.0  # at most; it usually takes one second to find each camera's rate

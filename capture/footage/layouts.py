@@ -4,10 +4,11 @@ import re
 from dataclasses import replace
 from pathlib import Path
 
+from ..support.folders import visible
 from ..support.messages import InputError
 from .packing import unpack
 from .source import StereoSource, period_s
-from .stills import ImageTrack, list_images, visible
+from .stills import ImageTrack, list_images
 from .timestamps import listed_times_s
 from .track import Track, square_pixels
 from .video import PAIRED_TAG, video_tracks

@@ -6,8 +6,9 @@ from dataclasses import replace
 import cv2
 import numpy as np
 
-from ..probes import Probes, spread
 from ..support.messages import InputError
+from ..vision.agreement import EyeAgreement
+from ..vision.sizes import spread
 from .source import StereoSource
 from .track import HalfTrack, Track
 from .video import VideoTrack
@@ -29,7 +30,7 @@ def halves(images: Sequence[np.ndarray], axis: int) -> list[tuple[np.ndarray, np
 
 def agreement(images: Sequence[np.ndarray], axis: int) -> float:
     """The share of features that the two halves have in common, on about the same rows."""
-    probes = Probes.of_pairs(halves(images, axis))
+    probes = EyeAgreement.of_pairs(halves(images, axis))
     if not probes.eyes_agree:
         return 0
     rise_px = np.diff(probes.matches.points[probes.inliers, :, 1])

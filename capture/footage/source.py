@@ -5,7 +5,7 @@ from contextlib import closing
 from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, NamedTuple, Self
+from typing import TYPE_CHECKING, NamedTuple, Self
 
 import numpy as np
 
@@ -14,11 +14,15 @@ from ..support.messages import Finding, InputError, Progress, silent
 from ..support.outputs import Inputs
 from ..support.paths import printable
 from ..support.provenance import digest, files_revision, signature
+from ..vision.agreement import EyeAgreement
+from ..vision.sizes import spread
+from .settings import FootageSettings
 from .track import ASSUMED_RATE_HZ, ArrayTrack, HalfTrack, HeldTrack, Track
 
 if TYPE_CHECKING:
     from ..calibration.model import Calibration
 
+GLANCE_PAIRS = 6
 GAP_PERIODS = 1.5  # a longer step between frames means that one is missing
 
 
@@ -65,7 +69,8 @@ class StereoSource:
     findings: tuple[Finding, ...] = ()
     warnings: tuple[str, ...] = ()
     span_s: tuple[float, float] = (-np.inf, np.inf)
-    reading: str = ""  # the settings and calibration that it was opened with
+    reading: FootageSettings | None = None  # the settings that it was opened with
+    calibration_revision: str = ""  # of the calibrations that were given or lie beside it
     layout: str | None = None  # where one picture holds both eyes
     calibration: "Calibration | None" = None  # where the frames are rectified
     pending: "Callable[[StereoSource], StereoSource] | None" = None  # see `settled`
@@ -179,6 +184,11 @@ class StereoSource:
             with ahead(left, 0) as lefts, ahead(right, 1) as rights:
                 yield from zip(lefts, rights)
 
+    def glance(self) -> EyeAgreement:
+        """Enough pairs to tell whether the eyes' rows agree."""
+        pairs = self.read(spread(np.arange(len(self)), GLANCE_PAIRS))
+        return EyeAgreement.of_pairs([(pair.left, pair.right) for pair in pairs])
+
     def settled(self) -> "StereoSource":
         """The source after the steps that `open_footage` was asked to defer."""
         return self.pending(replace(self, pending=None)) if self.pending else self
@@ -234,19 +244,18 @@ class StereoSource:
         lenses = self.calibration and digest(
             each.tobytes() for eye in (0, 1) for each in self.calibration.maps(eye)
         )
-        return signature([files, pairing, lenses, self.reading, [track.revision() for track in self.tracks]])
+        return signature(
+            [
+                files,
+                pairing,
+                lenses,
+                self.calibration_revision,
+                repr(self.reading),
+                [track.revision() for track in self.tracks],
+            ]
+        )
 
-    def provenance(self) -> dict[str, Any]:
-        return {
-            "name": self.name,
-            "fingerprint": "-".join(track.fingerprint() for track in self.tracks),
-            "synthetic": self.synthetic,
-            "pairs": len(self),
-            "width": self.tracks[0].stored_size[0],
-            "height": self.tracks[0].stored_size[1],
-            "layout": self.layout,
-            "start_s": round(float(self.times_s[0]), 6),
-            "calibration": self.calibration and self.calibration.name,
-            "deg_per_px": self.calibration and self.calibration.deg_per_px,
-            "rate_hz": self.rate_hz if self.timed else None,
-        }
+    @property
+    def fingerprint(self) -> str:
+        """A short digest that tells this footage from other footage, wherever it is copied to."""
+        return "-".join(track.fingerprint() for track in self.tracks)

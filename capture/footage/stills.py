@@ -7,15 +7,13 @@ from pathlib import Path
 import cv2
 import numpy as np
 
+from ..support.folders import visible
 from ..support.messages import InputError
 from ..support.outputs import Inputs
 from ..support.paths import IMAGE_SUFFIXES
 from ..support.provenance import digest
-from .track import ASSUMED_RATE_HZ, Track, convert, sample_bytes
-
-
-def visible(folder: Path) -> list[Path]:
-    return sorted(path for path in folder.iterdir() if not path.name.startswith("."))
+from ..vision.colour import convert
+from .track import ASSUMED_RATE_HZ, Track, sample_bytes
 
 
 def list_images(folder: Path) -> list[Path]:

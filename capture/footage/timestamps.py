@@ -6,9 +6,10 @@ from pathlib import Path
 
 import numpy as np
 
+from ..support.folders import visible
 from ..support.messages import InputError
 from ..support.paths import read_text
-from .stills import ImageTrack, visible
+from .stills import ImageTrack
 
 NAMES = ("timestamps.txt", "times.txt")
 

@@ -10,6 +10,7 @@ import numpy as np
 from ..support.messages import Finding, InputError
 from ..support.outputs import NO_INPUTS
 from ..support.provenance import digest
+from ..vision.colour import convert
 
 MAX_SIDE_PX = 16_384
 ASSUMED_RATE_HZ = 25.0
@@ -66,13 +67,6 @@ def sample_bytes(path: Path) -> bytes:
             file.seek(size * eighth // 8)
             blocks.append(file.read(16_384))
     return b"".join(blocks)
-
-
-def convert(image: np.ndarray, colour: bool) -> np.ndarray:
-    """A uint8 image as RGB or as grey."""
-    if colour == (image.ndim == 3):
-        return image
-    return cv2.cvtColor(image, cv2.COLOR_GRAY2RGB if colour else cv2.COLOR_RGB2GRAY)
 
 
 class DerivedTrack(Track):

@@ -15,6 +15,8 @@ FIGURE_SUFFIXES = (".png", ".pdf", ".svg")
 
 def as_path(path: AnyPath) -> Path:
     """A user's path, with `~` expanded. A URL is refused before it can reach a message."""
+    if not isinstance(path, str | os.PathLike) or not isinstance(os.fspath(path), str):
+        raise InputError(f"A path is needed, as text or a `Path`, not {type(path).__name__}.")
     if is_url(path):
         raise InputError(
             f"{Address(path)} is a URL, where a file or folder is needed. "

@@ -8,12 +8,14 @@ import cv2
 import numpy as np
 
 from ..footage.source import StereoSource
-from ..footage.track import Track, convert
-from ..settings import WorldSettings, checked_seed, random_generator
+from ..footage.track import Track
 from ..support.provenance import digest
+from ..support.seeds import checked_seed, random_generator
+from ..vision.colour import convert
 from .render import cast, shade
 from .rig import Rig
 from .scene import build_scene
+from .settings import WorldSettings
 
 
 class World:

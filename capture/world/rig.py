@@ -5,8 +5,8 @@ from typing import NamedTuple
 import numpy as np
 from scipy.spatial.transform import Rotation
 
-from ..settings import WorldSettings
 from .scene import PATH_RADIUS_M
+from .settings import WorldSettings
 
 WALK_M_PER_S = 0.45
 EYE_HEIGHT_M = 0.6

@@ -8,7 +8,7 @@ import numpy as np
 from scipy.spatial.transform import Rotation
 from skimage import data
 
-from ..settings import random_generator
+from ..support.seeds import random_generator
 
 TEXTURE_PX = 512
 BLUR_LEVELS = 6

@@ -9,7 +9,7 @@ from collections.abc import Iterator
 
 import typer
 
-from capture.support.urls import Address, is_url
+from capture.support import Address, is_url
 
 from . import cells, comparing, footage, measuring, rig
 from .framework import register

@@ -10,12 +10,10 @@ import analysis
 import capture
 import cyclopean
 import stability
-from analysis.settings import GallerySettings
-from capture.settings import FootageSettings, PatchSettings, WorldSettings
-from capture.support.messages import InputError, Progress
-from capture.support.outputs import Inputs, output_file
-from capture.support.paths import FIGURE_SUFFIXES
-from stability.settings import TrainSettings
+from analysis import GallerySettings
+from capture import FootageSettings, InputError, PatchSettings, WorldSettings
+from capture.support import FIGURE_SUFFIXES, Inputs, Progress, output_file
+from stability import TrainSettings
 
 from .footage import AllowFaults, Footage
 from .framework import Force, OutputFile, OutputFolder, Result, Scheduler, Seed
@@ -97,7 +95,7 @@ def train(
 
     Example: cyclopean train patches -o cells.npz
     """
-    from capture.support.workspace import writing
+    from capture.support import writing
 
     output = output_file(output, [".npz"])
     with writing(output.parent, [output.name], force, kind="train") as workspace:
@@ -130,7 +128,7 @@ def gallery(
 
     Example: cyclopean gallery cells.npz -o gallery.pdf --cells 0-11 --order disparity
     """
-    from capture.support.workspace import staged_file
+    from capture.support import staged_file
 
     chosen = None if cells is None else parse_cell_list(cells)
     with staged_file(output, FIGURE_SUFFIXES, force, Inputs.of_files(cells_file)) as scratch:

@@ -7,10 +7,9 @@ import typer
 
 import analysis
 import cyclopean
-from analysis.settings import ContestSettings, CurriculumSettings
-from capture.settings import FootageSettings
-from capture.support.messages import Progress
-from capture.support.paths import FIGURE_SUFFIXES
+from analysis import ContestSettings, CurriculumSettings
+from capture import FootageSettings
+from capture.support import FIGURE_SUFFIXES, Progress
 
 from .cells import CellsFile
 from .footage import Footage
@@ -95,7 +94,7 @@ def disparity(
     Example: cyclopean disparity cells.npz left.png right.png -o map.png
     """
     from analysis.contest.maps import map_inputs
-    from capture.support.workspace import staged_file
+    from capture.support import staged_file
 
     inputs = map_inputs(cells_file, left, right, truth, scenes or ())
     with staged_file(output, FIGURE_SUFFIXES, force, inputs) as scratch:

@@ -9,9 +9,8 @@ import typer
 
 import analysis
 import capture
-from capture.settings import FootageSettings, PatchSettings, WorldSettings
-from capture.support.messages import InputError, Progress
-from capture.support.paths import FIGURE_SUFFIXES
+from capture import FootageSettings, InputError, PatchSettings, WorldSettings
+from capture.support import FIGURE_SUFFIXES, Progress
 
 from .framework import Force, OutputFile, OutputFolder, Result, Scheduler, Seed
 from .wording import footage_warnings, inspection_lines, patch_lines, set_aside_warnings
@@ -120,8 +119,8 @@ def inspect(
 
     Example: cyclopean inspect --left left.mp4 --right right.mp4 -o sheet.png
     """
-    from capture.opening import inputs_of
-    from capture.support.workspace import staged_file
+    from capture.support import staged_file
+    from capture.survey import inputs_of
 
     sources = footage.open(reading)
     with (

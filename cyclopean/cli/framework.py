@@ -12,8 +12,7 @@ from typing import Annotated, Any, NamedTuple
 
 import typer
 
-from capture.support.messages import Progress
-from capture.support.urls import Address
+from capture.support import Address, Progress
 
 from .stopping import INTERRUPTED, report_failure
 

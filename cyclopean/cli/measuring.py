@@ -2,9 +2,9 @@
 
 import analysis
 import cyclopean
-from analysis.settings import FeatureSettings, ReplicationSettings
-from capture.settings import FootageSettings
-from capture.support.messages import Progress
+from analysis import FeatureSettings, ReplicationSettings
+from capture import FootageSettings
+from capture.support import Progress
 
 from .cells import CellsFile
 from .footage import AllowFaults, Footage
@@ -36,9 +36,9 @@ def features(
 
     Example: cyclopean features clip.mkv -o features
     """
-    from analysis.feature_report import RESULTS, write_features
-    from capture.opening import inputs_of
-    from capture.support.workspace import staged_folder
+    from analysis.features.report import RESULTS, write_features
+    from capture.support import staged_folder
+    from capture.survey import inputs_of
 
     sources = footage.open(reading)
     with staged_folder(output, RESULTS, force, inputs_of(sources)) as scratch:

@@ -13,16 +13,14 @@ import typer
 
 import analysis
 import capture
-from capture.settings import CameraSettings, FootageSettings, WorldSettings
-from capture.support.messages import InputError, Progress
-from capture.support.outputs import NO_INPUTS, output_file
-from capture.support.urls import Address
+from capture import CameraSettings, FootageSettings, InputError, WorldSettings
+from capture.support import NO_INPUTS, Address, Progress, output_file
 
 from .framework import Force, OutputFile, Result, Seed, address_option, stage_lines
 from .wording import set_aside_warnings
 
 if TYPE_CHECKING:
-    from capture.cameras.live import LivePair, Tally
+    from capture.cameras import LivePair, Tally
 
 CALIBRATION_S, SNAPSHOTS = 45, 90
 Left = Annotated[str | None, address_option("CAM", "The left camera: an index, a device path or a URL.")]
@@ -120,8 +118,7 @@ def record(
 
     Example: cyclopean record --left 0 --right 1 --pixel-format MJPG --duration 60 -o clip.mkv
     """
-    from capture.cameras.backends import this_system
-    from capture.cameras.recording import check_take
+    from capture.cameras import check_take, this_system
 
     if list_cameras:
         found = capture.list_cameras()
@@ -198,8 +195,8 @@ def calibrate(
 
     Example: cyclopean calibrate boards.mkv --board 9x6 --square 0.025 -o rig.yaml
     """
-    from capture.cameras.device import is_camera
-    from capture.support.workspace import staged_folder
+    from capture.cameras import is_camera
+    from capture.support import staged_folder
 
     corners = re.fullmatch(r"\s*(\d+)\s*[x,*\N{MULTIPLICATION SIGN}]\s*(\d+)\s*", board.lower())
     if not corners:

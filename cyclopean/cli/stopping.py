@@ -5,7 +5,7 @@ import signal
 import sys
 import threading
 
-from capture.support.messages import InputError
+from capture import InputError
 
 INTERRUPTED = 130  # the shell's status for Ctrl-C
 GRACE_S = 5.0

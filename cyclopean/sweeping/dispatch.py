@@ -10,10 +10,8 @@ from typing import Any, Self, TypeVar
 
 import torch
 
-from capture.support.cluster import Cluster, finished_soon
-from capture.support.concurrency import WORKERS
-from capture.support.messages import DiskError, InputError, Progress
-from capture.support.outputs import bytes_within, check_space
+from capture import InputError
+from capture.support import WORKERS, Cluster, DiskError, Progress, bytes_within, check_space, finished_soon
 
 from .plan import PlannedRun
 from .tasks import Finished, Patches, VanishedFootageError, patch_key, prepare_patches, train_and_measure

@@ -11,8 +11,7 @@ from typing import Any, NamedTuple, TypeVar
 
 import capture
 from capture import FootageSettings, InputError, PatchSettings
-from capture.settings import Settings
-from capture.support.paths import as_path, read_text
+from capture.support import Settings, as_path, read_text
 from stability import TrainSettings
 
 MAX_RUNS = 10_000

@@ -5,13 +5,11 @@ import re
 from contextlib import closing
 from pathlib import Path
 
-from analysis.saving import save_figure, write_table
-from analysis.sweep_figure import plot_sweep
+from analysis import save_figure
+from analysis.figures.sweep import plot_sweep
+from analysis.tables import write_table
 from capture import InputError
-from capture.support.messages import Progress, silent
-from capture.support.outputs import Inputs
-from capture.support.paths import AnyPath, as_path, existing, read_text
-from capture.support.workspace import writing
+from capture.support import AnyPath, Inputs, Progress, as_path, existing, read_text, silent, writing
 
 from .dispatch import Outcome, is_own_fault, run_all
 from .plan import PlannedRun, read_plan

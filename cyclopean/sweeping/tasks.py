@@ -10,10 +10,16 @@ import torch
 import analysis
 import stability
 from capture import InputError
-from capture.extraction import plan_extraction
-from capture.support.checkpoints import Checkpoint, flush_to_disk, holds_saved_work
-from capture.support.messages import Progress, silent
-from capture.support.provenance import library_versions, signature
+from capture.patches import plan_extraction
+from capture.support import (
+    Checkpoint,
+    Progress,
+    flush_to_disk,
+    holds_saved_work,
+    library_versions,
+    signature,
+    silent,
+)
 
 from .plan import PlannedRun
 

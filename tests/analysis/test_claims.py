@@ -5,7 +5,7 @@ import planted
 import pytest
 
 from analysis import measure
-from analysis.claims import CELL_CLAIMS, Evidence, imposed, judge
+from analysis.claims.verdicts import CELL_CLAIMS, Evidence, imposed, judge
 
 
 def tables(make):

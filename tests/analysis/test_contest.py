@@ -2,13 +2,10 @@ import cv2
 import numpy as np
 import planted
 import pytest
-import torch
-from sksfa import SFA
 
 from analysis import disparity_map, load_scenes
 from analysis.contest.contest import TEST_BANDS, TRAINING_BANDS, attempt, methods
 from analysis.contest.scenes import Scene, cut
-from analysis.contest.slow_features import expand, fit_slow_features
 
 
 def textured_scene(disparity_px=12):
@@ -54,20 +51,6 @@ def test_middlebury_folders(tmp_path, names, factor):
         cv2.imwrite(str(tmp_path / "flat" / name), image)
     (loaded,) = load_scenes([tmp_path])
     assert np.isnan(loaded.disparity_px[:5]).all() and (loaded.disparity_px[5:] == 12).all()
-
-
-def test_sfa_agrees_with_sklearn_sfa_on_a_sequence():
-    time = np.linspace(0, 6 * np.pi, 6000)
-    signal = np.array(
-        [np.sin(time) + np.cos(11 * time) ** 2, np.cos(11 * time), np.sin(3.3 * time) * np.cos(5 * time)]
-    )
-    signal = torch.tensor(signal + np.random.default_rng(0).normal(0, 0.01, signal.shape))
-    ours = fit_slow_features(torch.stack([signal[:, :-1], signal[:, 1:]], 1).split(1000, 2), 4)(
-        signal.T
-    ).numpy()
-    theirs = SFA(4).fit_transform(expand(signal).T.numpy())
-    assert abs(np.corrcoef(ours.T, theirs.T)[:4, 4:].diagonal()) == pytest.approx(1, abs=1e-3)
-    assert abs(np.corrcoef(ours[:, 0], np.sin(time))[0, 1]) > 0.95
 
 
 @pytest.mark.parametrize(

@@ -4,8 +4,8 @@ import pytest
 from clips import film, source_of
 
 from analysis import FeatureSettings, feature_stability
-from analysis.feature_maps import mean_disparity, monocular_features, pooled
-from analysis.features import index_and_correlation, moments, summarise
+from analysis.features.maps import mean_disparity, monocular_features, pooled
+from analysis.features.stability_index import index_and_correlation, moments, summarise
 from capture import World, WorldSettings
 
 

@@ -8,13 +8,13 @@ from scipy.ndimage import gaussian_filter
 from scipy.stats import ortho_group
 
 from analysis import measure
-from analysis.binocular import disparity_columns, fit_cells
-from analysis.fields import Waves
-from analysis.gabor import evaluate
-from analysis.measurements import defined
-from analysis.window import kept_share, preprocessed
+from analysis.fields.binocular import disparity_columns, fit_cells
+from analysis.fields.cells import Waves
+from analysis.fields.gabor import evaluate
+from analysis.fields.window_bias import kept_share, preprocessed
+from analysis.measures.measurements import defined
 from capture import World, WorldSettings
-from capture.matching import match_patches
+from capture.vision.matching import match_patches
 from stability import Population
 
 

@@ -7,7 +7,7 @@ import pytest
 from clips import FRAMES, film, source_of, write_images
 
 from capture import InputError, PatchSet, PatchSettings, extract, open_footage
-from capture.matching import match_patches
+from capture.vision.matching import match_patches
 
 FEW = PatchSettings(samples=2000)
 
@@ -30,7 +30,7 @@ def test_records_say_where_each_sample_was_cut():
 
 def test_the_seed_decides_the_result_held_or_streamed(tmp_path, monkeypatch):
     first = extract(source_of(film()), FEW, seed=3)
-    monkeypatch.setattr("capture.survey.HOLD_BYTES", 0)
+    monkeypatch.setattr("capture.survey.survey.HOLD_BYTES", 0)
     stored = extract(source_of(film()), FEW, seed=3, output=tmp_path / "patches")
     assert np.array_equal(first.pixels, stored.pixels)
     assert first.provenance == stored.provenance

@@ -8,7 +8,7 @@ from clips import FOOTAGE, FRAMES, codes, film, needs_shared, numbers, same, sou
 import capture
 from capture import FootageSettings, InputError, PatchSettings, extract, inspect, open_footage
 from capture.footage.video import VideoTrack
-from capture.synchrony import synchronise
+from capture.survey.synchrony import synchronise
 
 FEW = PatchSettings(samples=600)
 
@@ -104,7 +104,7 @@ def test_inspection_decodes_only_a_sample(tmp_path, monkeypatch):
             yield frame
 
     monkeypatch.setattr(VideoTrack, "_seek", counting)
-    monkeypatch.setattr("capture.survey.HOLD_BYTES", 0)
+    monkeypatch.setattr("capture.survey.survey.HOLD_BYTES", 0)
     assert inspect(open_footage(*paths), PatchSettings(size_px=16)).summary()["pairs"] == 6000
     assert 0 < len(decoded) < 2500
 

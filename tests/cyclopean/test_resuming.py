@@ -151,7 +151,7 @@ def test_a_finished_extraction_outlives_ctrl_c_in_whitening(tmp_path, monkeypatc
     "error", [MemoryError(), RuntimeError("DefaultCPUAllocator: can't allocate memory"), KeyboardInterrupt()]
 )
 def test_training_outlives_failures_and_mistyped_commands(tmp_path, monkeypatch, capsys, error):
-    from stability.optimiser import Descent
+    from stability.training.descent import Descent
 
     def step(descent):
         steps.append(len(descent.history))

@@ -10,7 +10,7 @@ from clips import film, resaved, write_pair
 from distributed import Client, LocalCluster
 
 from capture import InputError, PatchSettings, extract
-from capture.extraction import Extraction
+from capture.patches.extraction import Extraction
 from cyclopean import sweep
 from cyclopean.sweeping.plan import read_plan
 

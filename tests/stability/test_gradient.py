@@ -4,8 +4,8 @@ import pytest
 import torch
 
 from stability import objective
-from stability.formula import activity
-from stability.gradient import terms_and_gradient
+from stability.model.response import activity
+from stability.objectives.closed_form import terms_and_gradient
 
 
 def problem(seed, subunits, dtype, samples=700, cells=9, inputs=24):
@@ -27,7 +27,7 @@ def plain(weights, inputs, weight):
     ("seed", "chunk", "kept_bytes"), [(0, 700, 2**27), (1, 64, 2**27), (2, 233, 0), (3, 1, 9000)]
 )
 def test_any_chunking_gives_the_exact_value_and_gradient(monkeypatch, subunits, seed, chunk, kept_bytes):
-    monkeypatch.setattr("stability.gradient.KEPT_BYTES", kept_bytes)
+    monkeypatch.setattr("stability.objectives.base.closed_form.KEPT_BYTES", kept_bytes)
     weights, inputs = problem(seed, subunits, torch.float64)
     terms, gradient = terms_and_gradient(weights, inputs.split(chunk, 2), 3)
     torch.testing.assert_close(

@@ -7,11 +7,11 @@ from scipy.stats import ortho_group
 
 from capture import InputError
 from stability import TrainSettings, objective, train
-from stability.chunks import Chunks
-from stability.formula import activity
-from stability.objectives import Sparseness, Stability
-from stability.optimiser import Descent
-from stability.training import prepare
+from stability.model.response import activity
+from stability.objectives.base import Sparseness, Stability
+from stability.training.chunks import Chunks
+from stability.training.descent import Descent
+from stability.training.trainer import prepare
 
 QUICK = TrainSettings(cells=8, max_steps=30, precision="float32", device="cpu")
 
@@ -45,7 +45,7 @@ def test_descent_comes_close_to_lbfgs(patches):
 def test_training_from_disk_is_exactly_training_from_memory(patches, monkeypatch, precision):
     settings = replace(QUICK, precision=precision, max_steps=400)
     resident = train(patches, settings)
-    monkeypatch.setattr("stability.chunks.RESIDENT_BYTES", 3_000_000)
+    monkeypatch.setattr("stability.training.trainer.chunks.RESIDENT_BYTES", 3_000_000)
     assert torch.equal(train(patches, settings).filters, resident.filters)
 
 

@@ -9,10 +9,10 @@ import torch
 from clips import FOOTAGE, SHARED, needs_shared
 
 import capture
-from analysis.fields import interocular_correlation, spectral_peaks
+from analysis.fields.cells import interocular_correlation, spectral_peaks
 from capture import InputError
 from stability import Population, TrainSettings, objective, train
-from stability.inputs import project, split_by_time
+from stability.training.inputs import project, split_by_time
 
 QUICK = TrainSettings(cells=8, max_steps=30)
 

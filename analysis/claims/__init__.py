@@ -1,0 +1,1 @@
+"""The poster's claims: the runs, the verdicts and the report."""

@@ -1,0 +1,1 @@
+"""How slowly the visual features of footage change."""

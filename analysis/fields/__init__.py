@@ -1,0 +1,1 @@
+"""Receptive fields as linear filters: spectra, Gabor fits, and phase and position disparity."""

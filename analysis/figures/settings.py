@@ -1,0 +1,17 @@
+"""How a gallery is laid out."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+from capture.support import Settings, setting
+
+
+@dataclass(frozen=True, kw_only=True)
+class GallerySettings(Settings):
+    """How a gallery is laid out."""
+
+    order: Literal["orientation", "frequency", "disparity", "given"] | None = setting(
+        None, "Order of the cells. Unset: by orientation, or as given where cells are chosen."
+    )
+    columns: int | None = setting(None, "Cells in a row. Unset: as square as it can be.", (1, 100))
+    colormap: str = setting("RdBu_r", "A matplotlib colour map, such as gray.")

@@ -1,0 +1,1 @@
+"""Every measure of a population, in one table."""

@@ -1,0 +1,1 @@
+"""Stimuli, responses and tuning curves."""

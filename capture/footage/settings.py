@@ -1,0 +1,23 @@
+"""How a recording is read."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+from ..support.settings import Settings, setting
+
+
+@dataclass(frozen=True, kw_only=True)
+class FootageSettings(Settings):
+    """How a recording is read."""
+
+    layout: Literal["auto", "side-by-side", "over-under", "half-side-by-side", "half-over-under"] = setting(
+        "auto", "How one picture holds both eyes."
+    )
+    offset: int | None = setting(
+        None,
+        "Frames by which the right eye starts late; negative if early. Unset: from the motion.",
+        (-(10**6), 10**6),
+    )
+    swap_eyes: bool = setting(False, "Exchange left and right.")
+    start_s: float = setting(0.0, "Skip to this time.", (0, 10**7))
+    end_s: float | None = setting(None, "Stop before this time.", (0, 10**7))

@@ -1,0 +1,1 @@
+from .extraction import plan_extraction as plan_extraction

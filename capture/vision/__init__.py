@@ -1,0 +1,6 @@
+"""Matching, motion and row alignment: pure functions of images."""
+
+import lazy_loader
+
+# The names that other packages may use are listed in __init__.pyi, and load on first use.
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

@@ -1,0 +1,1 @@
+"""What training minimises: the poster's objective, its rivals, or a user's own."""

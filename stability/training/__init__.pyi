@@ -1,0 +1,1 @@
+from .devices import choose_device as choose_device
