@@ -22,3 +22,4 @@ from .figures.saving import save_figure as save_figure
 from .figures.settings import GallerySettings as GallerySettings
 from .measures.measurements import Measurements as Measurements
 from .measures.measurements import measure as measure
+from .tables import write_table as write_table

@@ -1,1 +1,6 @@
 """Figures and pages."""
+
+import lazy_loader
+
+# The names that other packages may use are listed in __init__.pyi, and load on first use.
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

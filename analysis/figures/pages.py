@@ -10,38 +10,44 @@ import matplotlib
 import numpy as np
 from PIL import Image
 
+ANALYSIS = Path(__file__).parents[1]
+TEMPLATE_FOLDERS = (Path(__file__).with_name("templates"), ANALYSIS, ANALYSIS / "templates")
 PALETTE = matplotlib.colormaps["RdBu_r"](np.arange(256), bytes=True)[:, :3].tobytes()
+PALETTE_MIDDLE = 127.5
+SMALLEST_PEAK = 1e-30  # so that a blank picture is not divided by zero
 
 
 def data_uri(data: bytes, kind: str) -> str:
+    """An image file's bytes as an address that a page can show."""
     return f"data:image/{kind};base64,{base64.b64encode(data).decode()}"
 
 
 def embedded_svg(path: Path) -> str:
+    """An SVG file as the `src` of an image."""
     return data_uri(path.read_bytes(), "svg+xml")
 
 
 def signed_image(values: np.ndarray, peak: float | None = None) -> str:
-    """A 2-D array as a PNG in the gallery's colours, white at zero."""
-    scaled = values / max(peak or abs(values).max(), 1e-30)
-    image, buffer = (
-        Image.fromarray((127.5 + 127.5 * scaled.clip(-1, 1)).round().astype(np.uint8)),
-        io.BytesIO(),
-    )
+    """Values (y, x) as the `src` of an image in the gallery's colours: white at zero, darkest at `peak`."""
+    scaled = values / max(peak or abs(values).max(), SMALLEST_PEAK)
+    levels = PALETTE_MIDDLE + PALETTE_MIDDLE * scaled.clip(-1, 1)
+    image = Image.fromarray(levels.round().astype(np.uint8))
     image.putpalette(PALETTE)
+    buffer = io.BytesIO()
     image.save(buffer, "png")
     return data_uri(buffer.getvalue(), "png")
 
 
 def number(value: float | None, form: str = ".2f") -> str:
+    """A number as a page shows it, with a true minus sign, or a dash if there is none."""
     return "\N{EN DASH}" if value is None else format(value, form).replace("-", "\N{MINUS SIGN}")
 
 
 def write_page(template: str, path: Path, **values: Any) -> None:
+    """Fill a template: a shared one such as "cells.html", or a study's own such as "claims/report.html"."""
     environment = jinja2.Environment(
-        loader=jinja2.PackageLoader("analysis"), autoescape=True, undefined=jinja2.StrictUndefined
+        loader=jinja2.FileSystemLoader(TEMPLATE_FOLDERS), autoescape=True, undefined=jinja2.StrictUndefined
     )
     environment.filters["number"] = number
-    path.write_text(
-        environment.get_template(template).render(values), encoding="utf-8", errors="backslashreplace"
-    )
+    page = environment.get_template(template).render(values)
+    path.write_text(page, encoding="utf-8", errors="backslashreplace")
