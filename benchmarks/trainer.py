@@ -13,20 +13,22 @@ import plain
 import torch
 
 from capture import PatchSet
-from stability import TrainSettings
-from stability.objectives.base import Stability
+from capture.support import random_generator
+from stability import Stability, TrainSettings
 from stability.objectives.closed_form import terms_and_gradient
+from stability.training.arguments import resolve
 from stability.training.chunks import Chunks
 from stability.training.descent import Descent
 from stability.training.devices import product_dtype
-from stability.training.trainer import prepare
+from stability.training.inputs import prepare
+from stability.training.trainer import first_weights
 
 CHECK_EVERY = 15
 
-settings, _, start, chunks, _ = prepare(
-    [PatchSet.load(sys.argv[1])], TrainSettings(precision="float32", device="cpu"), 0
-)
-start = Stability(0).constrain(start)
+patch_sets, rng = [PatchSet.load(sys.argv[1])], random_generator(0)
+settings = resolve(patch_sets, TrainSettings(precision="float32", device="cpu"))
+preprocessing, chunks, _ = prepare(patch_sets, settings, rng)
+start = Stability(0).constrain(first_weights(preprocessing, settings, rng, None))
 inputs, weight = torch.cat(list(chunks), 2).permute(1, 2, 0).contiguous(), settings.decorrelation
 
 

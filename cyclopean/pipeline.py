@@ -7,7 +7,7 @@ import capture
 import stability
 from analysis.figures import report
 from capture.patches import plan_extraction
-from capture.support import AnyPath, Progress, silent, writing
+from capture.support import AnyPath, Progress, checked_settings, silent, writing
 from capture.survey import Footage, as_sources, inputs_of
 from stability.training import choose_device
 
@@ -15,7 +15,15 @@ RESULTS = ("gallery.png", *report.RESULTS, "cells.npz")
 
 
 class Run(NamedTuple):
-    """What `learn` made."""
+    """What `learn` made.
+
+    Attributes
+    ----------
+    population
+        The cells, as a torch module.
+    measurements
+        Their measures, indexed by the columns of `cells.csv`.
+    """
 
     population: "stability.Population"
     measurements: "analysis.Measurements"
@@ -32,8 +40,31 @@ def learn(
     allow_faults: bool = False,
     progress: Progress = silent,
 ) -> Run:
-    """Extract patches, train and measure cells, and write the cells, gallery and report in `output`."""
-    choose_device((train_settings or stability.TrainSettings()).device)
+    """Extract patches, train and measure cells, and write the cells, gallery and report.
+
+    Parameters
+    ----------
+    footage
+        One or more recordings: sources, or paths that each hold both eyes.
+    output
+        The folder for the results. A call that fails resumes when it is repeated.
+    patch_settings, train_settings
+        As for `capture.extract` and `stability.train`.
+    seed
+        Of all random draws.
+    force
+        Whether to replace results that exist.
+    allow_faults
+        Whether to go on with still, identical or unsynchronised eyes, as a control.
+    progress
+        Called with a stage's name, the steps done and their total.
+
+    Returns
+    -------
+    Run
+    """
+    train_settings = checked_settings(train_settings, stability.TrainSettings)
+    choose_device(train_settings.device)  # so that an absent one is found before the extraction
     sources = as_sources(footage)
     extraction = plan_extraction(sources, patch_settings, seed, allow_faults)
     with writing(output, RESULTS, force, inputs_of(sources), kind="learn") as workspace:

@@ -107,7 +107,14 @@ def describe_capture(capture: cv2.VideoCapture) -> dict[str, Any]:
 
 
 def list_cameras() -> list[dict[str, Any]]:
-    """The attached cameras that open. On Linux, `path` names each in a way that survives a reboot."""
+    """The attached cameras that open.
+
+    Returns
+    -------
+    list of dict
+        Each one's `index`, `width` and `height` in pixels, and `pixel_format`. On Linux, `path` names it
+        in a way that survives a reboot.
+    """
     stable = {link.resolve().name: str(link) for link in Path("/dev/v4l/by-id").glob("*")}
     found = []
     for index in INDICES:

@@ -14,6 +14,7 @@ import numpy as np
 from ..footage.source import StereoSource
 from ..footage.track import HalfTrack
 from ..support.messages import InputError, Progress, silent
+from ..support.settings import checked_settings
 from ..support.urls import Address
 from .camera import Camera, Stopwatch
 from .pairing import MAX_WAIT_S, Pairer
@@ -59,7 +60,28 @@ class Tally:
 class LiveRig:
     """Iterate over it for pairs, until the duration is over, `stop` is set or a camera is lost.
 
-    `progress` is told of whatever the rig is waiting for.
+    Use it in a `with` statement, which closes the cameras.
+
+    Parameters
+    ----------
+    left, right
+        Each camera's index, device path or URL. With no `right`, `left` is a side-by-side camera.
+    settings
+        What to ask of the cameras, and for how long to run.
+    progress
+        Is told of whatever the rig is waiting for.
+
+    Attributes
+    ----------
+    tally
+        The pairs so far, their rate and skew, and the frames that were dropped.
+    stop
+        A `threading.Event` that ends the stream.
+
+    Yields
+    ------
+    LivePair
+        Both eyes' `images`, as uint8 (y, x, RGB), and their `times_s` since the first pair.
     """
 
     def __init__(
@@ -70,7 +92,8 @@ class LiveRig:
         *,
         progress: Progress = silent,
     ) -> None:
-        self.settings, self.tally, self.stop = settings or CameraSettings(), Tally(), threading.Event()
+        self.settings = checked_settings(settings, CameraSettings)
+        self.tally, self.stop = Tally(), threading.Event()
         if Address(left).whole == Address(right).whole:
             raise InputError("Left and right are the same camera. Give a side-by-side camera on its own.")
         roles = [(left, "side-by-side", 2)] if right is None else [(left, "left", 1), (right, "right", 1)]

@@ -9,6 +9,7 @@ from tempfile import TemporaryFile
 
 from ..footage.takes import set_aside
 from ..footage.writer import StereoWriter
+from ..support.messages import InputError
 from ..support.outputs import check_is_free, nearest_folder, output_file, unwritable
 from ..support.paths import AnyPath
 from .live import LivePair, LiveRig, Tally
@@ -29,11 +30,27 @@ def check_take(path: AnyPath, force: bool) -> Path:
 
 
 def record(rig: LiveRig, path: AnyPath, *, force: bool = False, watch: Watch | None = None) -> Tally:
-    """Record losslessly until the rig stops. If a camera or the disk fails, the tally's `fault` says so.
+    """Record losslessly until the rig stops.
 
-    The file is begun at the first pair. With `force`, one that is in the way is then renamed, and the
-    tally's `set_aside` says where it is. `watch` is called after each pair is written.
+    Parameters
+    ----------
+    rig
+        The cameras.
+    path
+        An `.mkv` file, which is begun at the first pair and is readable at every moment.
+    force
+        Whether to rename a file that is in the way. It is never deleted.
+    watch
+        Called with each pair and the tally, after the pair is written.
+
+    Returns
+    -------
+    Tally
+        The `pairs` that were stored, and the frames `dropped`. If a camera or the disk failed, `fault`
+        says so. `set_aside` is the new path of an earlier recording.
     """
+    if not isinstance(rig, LiveRig):
+        raise InputError(f"record takes a LiveRig, not {type(rig).__name__}.")
     path = check_take(path, force)
     pairs = iter(rig)
     if (first := next(pairs, None)) is None:

@@ -20,7 +20,15 @@ class DiskError(InputError):
 
 
 class Finding(NamedTuple):
-    """A fault in footage, with a code for programs and a message for people."""
+    """A fault in footage.
+
+    Attributes
+    ----------
+    code
+        For programs, such as `gap` or `swapped`.
+    message
+        For people.
+    """
 
     code: str
     message: str

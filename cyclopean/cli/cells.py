@@ -17,24 +17,29 @@ from stability import TrainSettings
 
 from .footage import AllowFaults, Footage
 from .framework import Force, OutputFile, OutputFolder, Result, Scheduler, Seed
-from .wording import footage_warnings, measurement_lines, patch_lines, training_lines
+from .wording import measurement_lines, patch_lines, recording_warnings, training_lines
 
 CellsFile = Annotated[Path, typer.Argument(metavar="CELLS.npz", help="Cells from `learn` or `train`.")]
 
 
-def training_summary(provenance: dict[str, Any], output: Path) -> dict[str, Any]:
-    brief = {key: value for key, value in provenance.items() if key != "curves"}
-    return {"output": str(output), "cells": provenance["settings"]["cells"], **brief}
+def training_summary(run: "stability.TrainingRun", output: Path) -> dict[str, Any]:
+    """The record of a run, less its long curves."""
+    brief = {key: value for key, value in run.record().items() if key != "curves"}
+    return {"output": str(output), "cells": run.settings.cells, **brief}
 
 
-def learned(run: "cyclopean.Run", output: Path) -> Result:
-    provenance, measured = run.population.provenance, run.measurements.summary()
-    (patches,) = provenance["patches"]
-    lines = [*patch_lines(patches), *training_lines(provenance), *measurement_lines(measured)]
-    lines.append(f"Wrote cells.npz, gallery.png, cells.csv and report.html in {output}")
-    return Result(
-        {**training_summary(provenance, output), "measurements": measured}, lines, footage_warnings(patches)
-    )
+def learned(made: "cyclopean.Run", output: Path) -> Result:
+    """What `learn` and `demo` have to say."""
+    run, measured = made.population.run, made.measurements.summary()
+    assert run
+    lines = [
+        *patch_lines(run.patches[0]),
+        *training_lines(run),
+        *measurement_lines(measured),
+        f"Wrote cells.npz, gallery.png, cells.csv and report.html in {output}",
+    ]
+    summary = {**training_summary(run, output), "measurements": measured}
+    return Result(summary, lines, recording_warnings(run.recordings))
 
 
 def learn(
@@ -103,17 +108,21 @@ def train(
             patches, settings, seed=seed, workspace=workspace.saved, progress=progress
         )
         population.save(workspace.results / output.name)
-    provenance = population.provenance
-    return Result(training_summary(provenance, output), [*training_lines(provenance), f"Wrote {output}"])
+    assert population.run
+    return Result(
+        training_summary(population.run, output), [*training_lines(population.run), f"Wrote {output}"]
+    )
 
 
 def parse_cell_list(text: str) -> list[int]:
+    """The numbers that text such as "3,7,10-15" names."""
     chosen: list[int] = []
     for part in re.sub(r"\s*-\s*", "-", text).replace(",", " ").split():
         match = re.fullmatch(r"(\d{1,5})(?:-(\d{1,5}))?", part)
         if not match or int(match[1]) > int(match[2] or match[1]):
             raise InputError(f"--cells takes numbers and rising ranges, such as 3,7,10-15, not {part!r}.")
-        chosen += range(int(match[1]), int(match[2] or match[1]) + 1)
+        first, last = int(match[1]), int(match[2] or match[1])
+        chosen += range(first, last + 1)
     return chosen
 
 

@@ -3,7 +3,7 @@
 from contextlib import nullcontext
 from dataclasses import asdict, dataclass
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
@@ -13,7 +13,7 @@ from capture import FootageSettings, InputError, PatchSettings, WorldSettings
 from capture.support import FIGURE_SUFFIXES, Progress
 
 from .framework import Force, OutputFile, OutputFolder, Result, Scheduler, Seed
-from .wording import footage_warnings, inspection_lines, patch_lines, set_aside_warnings
+from .wording import inspection_lines, patch_lines, recording_warnings, set_aside_warnings
 
 AllowFaults = Annotated[
     bool,
@@ -90,7 +90,7 @@ def extract(
 
     Example: cyclopean extract --left left.mp4 --right right.mp4 -o patches
     """
-    found = capture.extract(
+    patches = capture.extract(
         footage.open(reading),
         settings,
         seed=seed,
@@ -99,9 +99,28 @@ def extract(
         allow_faults=allow_faults,
         scheduler=scheduler,
         progress=progress,
-    ).provenance
-    summary = {"output": str(output), "samples": settings.samples, **found}
-    return Result(summary, [*patch_lines(found), f"Wrote {output}"], footage_warnings(found))
+    )
+    summary = {"output": str(output), "samples": len(patches), **patches.origin.record()}
+    lines = [*patch_lines(patches.origin), f"Wrote {output}"]
+    return Result(summary, lines, recording_warnings(patches.recordings))
+
+
+def joint_summary(each: list[dict[str, Any]]) -> dict[str, Any]:
+    """One summary for the inspections of several recordings. A side that differs among them is None."""
+
+    def shared(side: str) -> int | None:
+        lengths = {found[side] for found in each}
+        return lengths.pop() if len(lengths) == 1 else None
+
+    return {
+        "pairs": sum(found["pairs"] for found in each),
+        "width": shared("width"),
+        "height": shared("height"),
+        "findings": [
+            {**finding, "recording": found["name"]} for found in each for finding in found["findings"]
+        ],
+        "recordings": each,
+    }
 
 
 def inspect(
@@ -130,18 +149,6 @@ def inspect(
         if sheet:
             analysis.save_figure(analysis.plot_inspection(*inspections), sheet)
     each = [inspection.summary() for inspection in inspections]
-    summary = each[0]
-    if len(each) > 1:
-        summary = {
-            "pairs": sum(found["pairs"] for found in each),
-            **{
-                side: summary[side] if len({found[side] for found in each}) == 1 else None
-                for side in ("width", "height")
-            },
-            "findings": [
-                {**finding, "recording": found["name"]} for found in each for finding in found["findings"]
-            ],
-            "recordings": each,
-        }
+    summary = each[0] if len(each) == 1 else joint_summary(each)
     lines = [line for found in each for line in inspection_lines(found)]
     return Result(summary, lines, tuple(warning for found in each for warning in found["warnings"]))

@@ -2,10 +2,9 @@
 
 import inspect
 import json
-import re
 import sys
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager, nullcontext
+from contextlib import contextmanager
 from dataclasses import Field, fields, is_dataclass
 from pathlib import Path
 from typing import Annotated, Any, NamedTuple
@@ -15,6 +14,8 @@ import typer
 from capture.support import Address, Progress
 
 from .stopping import INTERRUPTED, report_failure
+
+UNITS = ("px", "deg", "hz", "m", "s")
 
 
 def address_option(metavar: str, help: str) -> Any:
@@ -41,19 +42,21 @@ class Result(NamedTuple):
     status: int = 0
 
 
+def keyword(name: str, default: Any, annotation: Any) -> inspect.Parameter:
+    return inspect.Parameter(name, inspect.Parameter.KEYWORD_ONLY, default=default, annotation=annotation)
+
+
 def option(entry: Field[Any]) -> inspect.Parameter:
-    """`size_px` becomes `--size`, with its unit in the help."""
-    annotation: Any = entry.type
-    if "help" in entry.metadata:
-        name, unit = re.fullmatch(r"(.+?)(?:_(px|deg|hz|m|s))?", entry.name).groups()  # type: ignore[union-attr]
-        flag = "--" + name.replace("_", "-")
-        if entry.type == bool | None:
-            flag += f"/--no-{flag[2:]}"
-        declared = typer.Option(flag, help=entry.metadata["help"], metavar=unit and unit.upper())
-        annotation = Annotated[entry.type, declared]
-    return inspect.Parameter(
-        entry.name, inspect.Parameter.KEYWORD_ONLY, default=entry.default, annotation=annotation
-    )
+    """The parameter that typer makes an option of. `size_px` becomes `--size`, with its unit in the help."""
+    if "help" not in entry.metadata:  # its annotation declares the option already
+        return keyword(entry.name, entry.default, entry.type)
+    name, _, unit = entry.name.rpartition("_")
+    if unit not in UNITS:
+        name, unit = entry.name, ""
+    word = name.replace("_", "-")
+    flag = f"--{word}/--no-{word}" if entry.type == bool | None else f"--{word}"
+    declared = typer.Option(flag, help=entry.metadata["help"], metavar=unit.upper() or None)
+    return keyword(entry.name, entry.default, Annotated[entry.type, declared])
 
 
 def stage_lines() -> Progress:
@@ -96,44 +99,61 @@ def progress_display() -> Iterator[Progress]:
         yield advance
 
 
-def register(app: typer.Typer, function: Callable[..., Result]) -> None:
-    """Add a command. Its dataclass parameters are spread into options; `progress` is supplied."""
-    declared = inspect.signature(function).parameters
-    groups: dict[str, Any] = {
-        name: p.annotation for name, p in declared.items() if is_dataclass(p.annotation)
-    }
-    parameters = {
-        name: p.replace(kind=p.KEYWORD_ONLY)
-        for name, p in declared.items()
-        if name not in (*groups, "progress")
-    }
-    plain = list(parameters)
-    for group in groups.values():
-        for entry in fields(group):
-            parameters.setdefault(entry.name, option(entry))
-    parameters["as_json"] = inspect.Parameter(
-        "as_json", inspect.Parameter.KEYWORD_ONLY, default=False, annotation=AsJson
-    )
+class Command:
+    """A function as typer calls it. Its dataclasses are spread into options; `progress` is supplied."""
 
-    def command(**given: Any) -> int:
-        arguments = {name: given[name] for name in plain}
-        for name, group in groups.items():
+    def __init__(self, function: Callable[..., Result]) -> None:
+        declared = inspect.signature(function).parameters
+        self.function = function
+        self.takes_progress = "progress" in declared
+        self.groups: dict[str, Any] = {
+            name: parameter.annotation
+            for name, parameter in declared.items()
+            if is_dataclass(parameter.annotation)
+        }
+        self.plain = [
+            parameter for name, parameter in declared.items() if name not in (*self.groups, "progress")
+        ]
+
+    def parameters(self) -> list[inspect.Parameter]:
+        """One for each argument and option. Groups that have a field of one name share its option."""
+        parameters = {each.name: each.replace(kind=each.KEYWORD_ONLY) for each in self.plain}
+        for group in self.groups.values():
+            for entry in fields(group):
+                parameters.setdefault(entry.name, option(entry))
+        return [*parameters.values(), keyword("as_json", False, AsJson)]
+
+    def call(self, given: dict[str, Any]) -> Result:
+        arguments = {each.name: given[each.name] for each in self.plain}
+        for name, group in self.groups.items():
             arguments[name] = group(**{entry.name: given[entry.name] for entry in fields(group)})
+        if not self.takes_progress:
+            return self.function(**arguments)
+        with progress_display() as progress:
+            return self.function(**arguments, progress=progress)
+
+
+def print_result(result: Result, as_json: bool) -> None:
+    for warning in result.warnings:
+        print(f"Warning: {warning}", file=sys.stderr)
+    print(json.dumps(result.summary, allow_nan=False) if as_json else "\n".join(result.lines))
+
+
+def register(app: typer.Typer, function: Callable[..., Result]) -> None:
+    """Add a command. Its docstring is its help, and must end in an example."""
+    command = Command(function)
+
+    def run(**given: Any) -> int:
         try:
-            with progress_display() if "progress" in declared else nullcontext() as progress:
-                result = function(**arguments, **({"progress": progress} if progress else {}))
+            result = command.call(given)
         except KeyboardInterrupt as interruption:  # typer would drop its note about the work that is kept
             report_failure("Stopped.", interruption)
             return INTERRUPTED
-        for warning in result.warnings:
-            print(f"Warning: {warning}", file=sys.stderr)
-        if given["as_json"]:
-            print(json.dumps(result.summary, allow_nan=False))
-        elif result.lines:
-            print(*result.lines, sep="\n")
+        print_result(result, given["as_json"])
         return result.status
 
-    command.__signature__ = inspect.Signature(list(parameters.values()))  # type: ignore[attr-defined]
-    command.__annotations__ = {name: p.annotation for name, p in parameters.items()}
+    parameters = command.parameters()
+    run.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
+    run.__annotations__ = {parameter.name: parameter.annotation for parameter in parameters}
     text, example = inspect.cleandoc(function.__doc__ or "").split("Example: ")
-    app.command(function.__name__, help=text, epilog=f"\b\nExample:\n  {example}")(command)
+    app.command(function.__name__, help=text, epilog=f"\b\nExample:\n  {example}")(run)

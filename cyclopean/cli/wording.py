@@ -1,58 +1,92 @@
-"""Summaries put into a few lines for people."""
+"""Results put into a few lines for people."""
 
-from typing import Any
+from collections.abc import Iterable
+from typing import TYPE_CHECKING, Any
+
+import capture
+
+if TYPE_CHECKING:
+    from capture import PatchOrigin, Recording
+    from stability import TrainingRun
+
+LABEL_WIDTH = 11
+REPORTED_IN_THE_SUMMARY = "rows-misaligned"
 
 
-def recording_lines(found: dict[str, Any]) -> list[str]:
-    rate = f" at {found['rate_hz']:.4g} Hz" if found["rate_hz"] else ""
-    origin = " (synthetic)" if found["synthetic"] and "synthetic" not in found["name"] else ""
-    lines = [f"{found['name']}{origin}: {found['pairs']:,} pairs of {found['width']}x{found['height']}{rate}"]
-    if found["layout"]:
-        lines.append(f"  Layout     {found['layout']}")
-    if found["calibration"]:
-        lines.append(f"  Rectified  by {found['calibration']}; a pixel is {found['deg_per_px']:.3f} deg")
-    if found["disparity_px"]:
-        before, after = found["row_error_px"], found["aligned_row_error_px"]
-        rows = (
-            f"{before:.1f} px apart, aligned to {after:.1f} px"
-            if after < before
-            else f"in line to {after:.1f} px"
-        )
-        lines.append(f"  Rows       {rows}; {found['valid_share']:.0%} of the view is valid")
-        lines.append("  Disparity  {0:.0f} to {2:.0f} px, median {1:.0f}".format(*found["disparity_px"]))
-    if found["disparity_deg"]:
-        lines[-1] += " ({0:.2f} to {2:.2f} deg)".format(*found["disparity_deg"])
-    if found["motion_px"]:
-        frames = "frame" if found["lag"] == 1 else f"{found['lag']} frames"
-        low, median, high = found["motion_px"]
-        lines.append(f"  Motion     {low:.0f} to {high:.0f} px per {frames}, median {median:.0f}")
+def labelled(label: str, text: str) -> str:
+    return f"  {label:<{LABEL_WIDTH}}{text}"
+
+
+def title_line(found: "Recording") -> str:
+    rate = f" at {found.rate_hz:.4g} Hz" if found.rate_hz else ""
+    origin = " (synthetic)" if found.synthetic and "synthetic" not in found.name else ""
+    return f"{found.name}{origin}: {found.pairs:,} pairs of {found.width}x{found.height}{rate}"
+
+
+def rows_text(found: "Recording") -> str:
+    before_px, after_px = found.row_error_px or 0, found.aligned_row_error_px or 0
+    if after_px < before_px:
+        rows = f"{before_px:.1f} px apart, aligned to {after_px:.1f} px"
+    else:
+        rows = f"in line to {after_px:.1f} px"
+    return f"{rows}; {found.valid_share:.0%} of the view is valid"
+
+
+def disparity_text(percentiles_px: list[float], percentiles_deg: list[float] | None) -> str:
+    low_px, median_px, high_px = percentiles_px
+    text = f"{low_px:.0f} to {high_px:.0f} px, median {median_px:.0f}"
+    if percentiles_deg:
+        low_deg, _, high_deg = percentiles_deg
+        text += f" ({low_deg:.2f} to {high_deg:.2f} deg)"
+    return text
+
+
+def motion_text(percentiles_px: list[float], lag: int) -> str:
+    low_px, median_px, high_px = percentiles_px
+    frames = "frame" if lag == 1 else f"{lag} frames"
+    return f"{low_px:.0f} to {high_px:.0f} px per {frames}, median {median_px:.0f}"
+
+
+def recording_lines(found: "Recording") -> list[str]:
+    """What a recording is, as far as that is known."""
+    lines = [title_line(found)]
+    if found.layout:
+        lines.append(labelled("Layout", found.layout))
+    if found.calibration:
+        lines.append(labelled("Rectified", f"by {found.calibration}; a pixel is {found.deg_per_px:.3f} deg"))
+    if found.disparity_px:
+        lines.append(labelled("Rows", rows_text(found)))
+        lines.append(labelled("Disparity", disparity_text(found.disparity_px, found.disparity_deg)))
+    if found.motion_px:
+        lines.append(labelled("Motion", motion_text(found.motion_px, found.lag)))
     return lines
 
 
-def patch_lines(patches: dict[str, Any]) -> list[str]:
-    settings, lines = patches["settings"], []
-    vergence = "verged on a nearby point" if settings["recipe"] == "default" else "at one vergence"
-    for found in patches["recordings"]:
-        cuts = f"; {found['cuts']} steps skipped as cuts" if found["cuts"] else ""
+def patch_lines(origin: "PatchOrigin") -> list[str]:
+    """What was cut from each recording, and in all."""
+    settings, lines = origin.settings, []
+    vergence = "verged on a nearby point" if settings.recipe == "default" else "at one vergence"
+    for found in origin.recordings:
+        cuts = f"; {found.cuts} steps skipped as cuts" if found.cuts else ""
+        passed = f"{found.pass_share:.0%} passed{cuts}"
         lines += recording_lines(found)
-        lines.append(
-            f"  Patches    at scale {found['scale']:.3g}, {vergence}; {found['pass_share']:.0%} passed{cuts}"
-        )
-    size = settings["size_px"]
-    return [
-        *lines,
-        f"{settings['samples']:,} samples of {size}x{size}, in the {settings['condition']} condition",
-    ]
+        lines.append(labelled("Patches", f"at scale {found.scale:.3g}, {vergence}; {passed}"))
+    size = f"{settings.size_px}x{settings.size_px}"
+    return [*lines, f"{settings.samples:,} samples of {size}, in the {settings.condition} condition"]
 
 
-def footage_warnings(patches: dict[str, Any]) -> tuple[str, ...]:
-    """All findings but the row alignment, which the summary reports."""
-    return tuple(
-        f"{found['name']}: {message}"
-        for found in patches["recordings"]
-        for message in found["warnings"]
-        + [f["message"] for f in found["findings"] if f["code"] != "rows-misaligned"]
-    )
+def recording_warnings(recordings: Iterable["Recording"]) -> tuple[str, ...]:
+    """All the warnings and findings that the summary's own lines do not give."""
+    warnings = []
+    for found in recordings:
+        findings = [message for code, message in found.findings if code != REPORTED_IN_THE_SUMMARY]
+        warnings += [f"{found.name}: {message}" for message in (*found.warnings, *findings)]
+    return tuple(warnings)
+
+
+def footage_warnings(summary: dict[str, Any]) -> tuple[str, ...]:
+    """The same, for the recordings in a study's summary."""
+    return recording_warnings(map(capture.Recording.from_record, summary["recordings"]))
 
 
 def set_aside_warnings(earlier: object) -> tuple[str, ...]:
@@ -60,50 +94,60 @@ def set_aside_warnings(earlier: object) -> tuple[str, ...]:
     return (f"The earlier recording is now {earlier}.",) if earlier else ()
 
 
-def inspection_lines(found: dict[str, Any]) -> list[str]:
+def inspection_lines(summary: dict[str, Any]) -> list[str]:
+    """An inspection's summary, ending in its verdict."""
+    found = capture.Recording.from_record(summary)
     timing = "no timestamps"
-    if found["duration_s"]:
-        timing = f"{found['duration_s']:.1f} s; skew {1000 * found['skew_s']['mean']:.1f} ms on average"
+    if summary["duration_s"]:
+        timing = f"{summary['duration_s']:.1f} s; skew {1000 * summary['skew_s']['mean']:.1f} ms on average"
     return [
         *recording_lines(found),
-        f"  Timing     {timing}; {found['gaps']} gaps",
-        f"  Patches    {found['pass_share']:.0%} would pass, at scale {found['scale']:.3g}",
-        *(f"  [{finding['code']}] {finding['message']}" for finding in found["findings"]),
-        "Ready to learn from." if found["usable"] else "Cells cannot be learned from this footage as it is.",
+        labelled("Timing", f"{timing}; {summary['gaps']} gaps"),
+        labelled("Patches", f"{found.pass_share:.0%} would pass, at scale {found.scale:.3g}"),
+        *(f"  [{code}] {message}" for code, message in found.findings),
+        "Ready to learn from."
+        if summary["usable"]
+        else "Cells cannot be learned from this footage as it is.",
     ]
 
 
-def training_lines(cells: dict[str, Any]) -> list[str]:
-    ending = "converged in" if cells["converged"] else "stopped, unconverged, after"
-    lines = [f"{cells['settings']['cells']} cells {ending} {cells['steps']} steps"]
-    for label, terms in (("Training", cells["training"]), ("Held out", cells["held_out"])):
-        values = [f"{name} {value:.3f}" for name, value in (terms or {}).items() if name != "samples"]
-        text = ", ".join(values) or "none: too few frames"
-        lines.append(f"  {label}   {text}")
+def training_lines(run: "TrainingRun") -> list[str]:
+    """How training ended, and the objective's terms."""
+    ending = "converged in" if run.converged else "stopped, unconverged, after"
+    lines = [f"{run.settings.cells} cells {ending} {run.steps} steps"]
+    for label, scores in (("Training", run.training), ("Held out", run.held_out)):
+        terms = [f"{name} {value:.3f}" for name, value in (scores or {}).items() if name != "samples"]
+        lines.append(labelled(label, ", ".join(terms) or "none: too few frames"))
     return lines
 
 
 def measurement_lines(measured: dict[str, Any]) -> list[str]:
+    """The headline of a population's summary."""
     cells, r_squared = measured["cells"], measured["median"]["r_squared"]
+    fitted = cells - measured["failed_fits"]
+    tuned = cells - measured["blank"]["tuning_class"]
     classes = ", ".join(f"{count} {name}" for name, count in sorted(measured["disparity_classes"].items()))
     return [
-        f"{cells - measured['failed_fits']} of {cells} cells fit a Gabor (median R2 {r_squared or 0:.2f})",
-        f"  Disparity  {cells - measured['blank']['tuning_class']} tuned; coding: {classes or 'none'}",
+        f"{fitted} of {cells} cells fit a Gabor (median R2 {r_squared or 0:.2f})",
+        labelled("Disparity", f"{tuned} tuned; coding: {classes or 'none'}"),
     ]
+
+
+def error_table_lines(rmse: dict[str, dict[str, float]]) -> list[str]:
+    lines = [f"{'Test RMSE (px)':<16}" + "".join(f"{task:>8}" for task in rmse)]
+    for model in rmse["solid"]:
+        lines.append(f"{model:<16}" + "".join(f"{rmse[task][model]:8.3f}" for task in rmse))
+    return lines
 
 
 def curriculum_lines(summary: dict[str, Any]) -> list[str]:
-    rmse = summary["rmse"]
-    lines = [f"{'Test RMSE (px)':<16}" + "".join(f"{task:>8}" for task in rmse)]
-    lines += [
-        f"{model:<16}" + "".join(f"{rmse[task][model]:8.3f}" for task in rmse) for model in rmse["solid"]
-    ]
+    """Each model's error, each of the paper's claims, and the gains under other readings of the paper."""
+    lines = error_table_lines(summary["rmse"])
     for claim in summary["claims"]:
         paper = "no figure" if claim["paper_percent"] is None else f"{claim['paper_percent']}%"
-        lines.append(
-            "{task}: {model} below {rival} by {percent:.1f}% (paper: {0}): {verdict}".format(paper, **claim)
-        )
+        gain = f"{claim['model']} below {claim['rival']} by {claim['percent']:.1f}%"
+        lines.append(f"{claim['task']}: {gain} (paper: {paper}): {claim['verdict']}")
     for reading, tasks in summary["readings"].items():
-        gains = ", ".join("{0} {C2M:.1f} / {F2M:.1f}".format(task, **gain) for task, gain in tasks.items())
+        gains = ", ".join(f"{task} {gain['C2M']:.1f} / {gain['F2M']:.1f}" for task, gain in tasks.items())
         lines.append(f"{reading}, percent below ND as C2M / F2M: {gains}")
     return lines

@@ -15,11 +15,14 @@ from capture.support import Settings, as_path, read_text
 from stability import TrainSettings
 
 MAX_RUNS = 10_000
-PATH_KEYS = ("path", "left", "right", "calibration")
+TOP_KEYS = ("recordings", "seeds", "settings", "grid")
+EYE_KEYS = ("path", "left", "right")
 S = TypeVar("S", bound=Settings)
 
 
-class Recording(NamedTuple):
+class PlannedRecording(NamedTuple):
+    """A recording as the file names it. It is opened where its runs are made."""
+
     name: str
     path: Path
     right: Path | None
@@ -33,19 +36,22 @@ class Recording(NamedTuple):
 
 
 class PlannedRun(NamedTuple):
+    """One recording, with one seed and one combination of the grid."""
+
     name: str
-    recording: Recording
+    recording: PlannedRecording
     seed: int
-    varied: dict[str, Any]
+    varied: dict[str, Any]  # its values of the grid's keys
     patches: PatchSettings
     training: TrainSettings
 
 
-def names(*groups: type[Settings]) -> list[str]:
+def setting_names(*groups: type[Settings]) -> list[str]:
     return [entry.name for group in groups for entry in fields(group)]
 
 
-def checked(table: Any, allowed: Collection[str], where: str) -> dict[str, Any]:
+def checked_table(table: Any, allowed: Collection[str], where: str) -> dict[str, Any]:
+    """A table that has only allowed keys, or an error that names the nearest to a wrong one."""
     if not isinstance(table, dict):
         raise InputError(f"{where} must be a table of keys and values.")
     for key in sorted(table.keys() - set(allowed)):
@@ -56,61 +62,79 @@ def checked(table: Any, allowed: Collection[str], where: str) -> dict[str, Any]:
 
 
 def build(group: type[S], values: dict[str, Any]) -> S:
-    return group(**{name: values[name] for name in names(group) if name in values})
+    """Settings from those of the values that belong to them."""
+    return group(**{name: values[name] for name in setting_names(group) if name in values})
 
 
 def as_list(value: Any) -> list[Any]:
     return value if isinstance(value, list) else [value]
 
 
-def read_recording(entry: Any, folder: Path) -> Recording:
-    allowed = ["name", *PATH_KEYS, *names(FootageSettings)]
-    entry = checked({"path": entry} if isinstance(entry, str) else entry, allowed, "A recording")
-    if entry.keys() & PATH_KEYS[:3] not in ({"path"}, {"left", "right"}):
+def read_recording(entry: Any, folder: Path) -> PlannedRecording:
+    """One entry of `recordings`: a path or a table. Its paths are relative to `folder`."""
+
+    def locate(path: Any) -> Path:
+        return folder / as_path(str(path))
+
+    allowed = ["name", *EYE_KEYS, "calibration", *setting_names(FootageSettings)]
+    entry = checked_table({"path": entry} if isinstance(entry, str) else entry, allowed, "A recording")
+    if entry.keys() & EYE_KEYS not in ({"path"}, {"left", "right"}):
         raise InputError("A recording needs a path, or a left and a right.")
-    path, right = (
-        folder / as_path(str(entry[key])) if key in entry else None
-        for key in ("path" if "path" in entry else "left", "right")
-    )
-    assert path
+    first = entry.get("path", entry.get("left"))
     calibration = None
     if "calibration" in entry:
-        calibration = [
-            folder / as_path(str(each)) for each in as_list(entry["calibration"]) if each != "none"
-        ]
-    name = str(entry.get("name", entry.get("path", entry.get("left"))))
-    return Recording(name, path, right, calibration, build(FootageSettings, entry))
+        calibration = [locate(path) for path in as_list(entry["calibration"]) if path != "none"]
+    return PlannedRecording(
+        name=str(entry.get("name", first)),
+        path=locate(first),
+        right=locate(entry["right"]) if "right" in entry else None,
+        calibration=calibration,
+        settings=build(FootageSettings, entry),
+    )
+
+
+def read_recordings(entries: Any, folder: Path) -> list[PlannedRecording]:
+    recordings = [read_recording(entry, folder) for entry in as_list(entries)]
+    if len({recording.name for recording in recordings}) < len(recordings):
+        raise InputError("Two recordings have one name. Give each a `name`.")
+    return recordings
+
+
+def read_seeds(entries: Any) -> list[int]:
+    seeds = as_list(entries)
+    if not all(type(seed) is int and seed >= 0 for seed in seeds):
+        raise InputError("seeds must be a list of whole numbers, such as [0, 1, 2].")
+    return seeds
+
+
+def expand(plan: dict[str, Any], folder: Path) -> list[PlannedRun]:
+    """Every recording with every combination of the grid and every seed."""
+    allowed = setting_names(PatchSettings, TrainSettings)
+    fixed = checked_table(plan.get("settings", {}), allowed, "[settings]")
+    grid = checked_table(plan.get("grid", {}), allowed, "[grid]")
+    recordings = read_recordings(plan.get("recordings", []), folder)
+    seeds = read_seeds(plan.get("seeds", 0))
+    axes = [as_list(values) for values in grid.values()]
+
+    count = len(recordings) * len(seeds) * math.prod(map(len, axes))
+    if not 0 < count <= MAX_RUNS:
+        raise InputError(
+            f"Its recordings, seeds and grid make {count:,} runs; a sweep takes 1 to {MAX_RUNS:,}."
+        )
+    digits = len(str(count - 1))
+    runs = []
+    for number, (recording, values, seed) in enumerate(product(recordings, product(*axes), seeds)):
+        varied = dict(zip(grid, values))
+        patches = build(PatchSettings, fixed | varied)
+        training = build(TrainSettings, fixed | varied)
+        runs.append(PlannedRun(f"run-{number:0{digits}d}", recording, seed, varied, patches, training))
+    return runs
 
 
 def read_plan(path: Path) -> list[PlannedRun]:
-    """Every recording with every combination of the grid and every seed. Paths are relative to the file."""
+    """The runs that a sweep's file names. Its paths are relative to the file."""
     try:
-        plan = checked(
-            tomllib.loads(read_text(path)), ("recordings", "seeds", "settings", "grid"), "The file"
-        )
-        fixed, grid = (
-            checked(plan.get(key, {}), names(PatchSettings, TrainSettings), f"[{key}]")
-            for key in ("settings", "grid")
-        )
-        recordings = [
-            read_recording(entry, path.absolute().parent) for entry in as_list(plan.get("recordings", []))
-        ]
-        seeds, axes = as_list(plan.get("seeds", 0)), [as_list(values) for values in grid.values()]
-        if not all(type(seed) is int and seed >= 0 for seed in seeds):
-            raise InputError("seeds must be a list of whole numbers, such as [0, 1, 2].")
-        if len({recording.name for recording in recordings}) < len(recordings):
-            raise InputError("Two recordings have one name. Give each a `name`.")
-        if not 0 < (count := math.prod(map(len, [recordings, seeds, *axes]))) <= MAX_RUNS:
-            raise InputError(
-                f"Its recordings, seeds and grid make {count:,} runs; a sweep takes 1 to {MAX_RUNS:,}."
-            )
-        runs = []
-        for number, (recording, values, seed) in enumerate(product(recordings, product(*axes), seeds)):
-            varied = dict(zip(grid, values))
-            settings = build(PatchSettings, fixed | varied), build(TrainSettings, fixed | varied)
-            runs.append(
-                PlannedRun(f"run-{number:0{len(str(count - 1))}d}", recording, seed, varied, *settings)
-            )
+        plan = checked_table(tomllib.loads(read_text(path)), TOP_KEYS, "The file")
+        return expand(plan, path.absolute().parent)
     except (InputError, tomllib.TOMLDecodeError) as error:
         raise InputError(f"{path}: {error}") from error
-    return runs

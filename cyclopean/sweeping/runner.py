@@ -1,9 +1,11 @@
 """Make a sweep's runs, and gather them in one table."""
 
-import csv
+import io
 import re
 from contextlib import closing
 from pathlib import Path
+
+import pandas as pd
 
 from analysis import save_figure
 from analysis.figures.sweep import plot_sweep
@@ -26,9 +28,12 @@ def earlier_runs(folder: Path) -> set[str]:
     """The files of cells that the sweep now in `folder` wrote, by its own table."""
     if not (folder / TABLE).exists():
         return set()
-    rows = csv.DictReader(read_text(folder / TABLE).splitlines())
-    listed = {row.get("run") or "" for row in rows if row.get("status") == "ok"}
-    return {f"{name}.npz" for name in listed if re.fullmatch(r"run-\d+", name)}
+    try:
+        table = pd.read_csv(io.StringIO(read_text(folder / TABLE)), usecols=["run", "status"], dtype=str)
+    except ValueError:  # it is no longer a sweep's table, so it vouches for no file
+        return set()
+    listed = table["run"][table["status"] == "ok"]
+    return {f"{name}.npz" for name in listed if re.fullmatch(r"run-\d+", str(name))}
 
 
 def check_is_whole(runs: list[PlannedRun], outcomes: dict[str, Outcome], folder: Path) -> None:
@@ -63,11 +68,28 @@ def sweep(
     force: bool = False,
     progress: Progress = silent,
 ) -> list[Row]:
-    """Make the runs that a TOML file names, and return a row for each.
+    """Make the runs that a TOML file names.
 
-    `output` gets `sweep.csv`, `sweep.svg` and each run's cells. A run whose footage or settings fail it
-    is marked so, and stops no other. After any other failure, the sweep resumes when it is repeated.
-    `scheduler` is the address of a Dask cluster that sees the same files.
+    A run whose footage or settings fail it is marked so, and stops no other. After any other
+    failure, the sweep resumes when it is repeated.
+
+    Parameters
+    ----------
+    plan
+        A TOML file with `recordings`, and optionally `seeds`, `[settings]` and a `[grid]`.
+    output
+        The folder that gets `sweep.csv`, `sweep.svg` and each run's cells.
+    scheduler
+        The address of a Dask cluster that sees the same files. If unset, this machine's cores are used.
+    force
+        Whether to replace results that exist.
+    progress
+        Called with a stage's name, the steps done and their total.
+
+    Returns
+    -------
+    list of dict
+        The rows of `sweep.csv`.
     """
     runs, output = read_plan(existing(plan)), as_path(output)
     names = [*map(cells_name, runs), FIGURE, TABLE]

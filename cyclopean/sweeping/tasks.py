@@ -87,24 +87,22 @@ def train_and_measure(
         population.save(cells, force=True)
         flush_to_disk(cells)
         progress("Measuring", 0, None)
-        row = table_row(population.provenance, analysis.measure(population, seed=run.seed))
+        assert population.run
+        row = table_row(population.run, analysis.measure(population, seed=run.seed))
         checkpoint.save({"row": row})
     return Finished(row, cells)
 
 
-def table_row(trained: dict[str, Any], measured: "analysis.Measurements") -> Row:
+def table_row(trained: "stability.TrainingRun", measured: "analysis.Measurements") -> Row:
     """A run's columns in `sweep.csv`."""
     summary = measured.summary()
+    held_out = {term: value for term, value in (trained.held_out or {}).items() if term != "samples"}
     return {
-        "synthetic": trained["synthetic"],
-        "steps": trained["steps"],
-        "converged": trained["converged"],
-        "training_loss": trained["training"]["loss"],
-        **{
-            f"held_out_{term}": value
-            for term, value in (trained["held_out"] or {}).items()
-            if term != "samples"
-        },
+        "synthetic": trained.synthetic,
+        "steps": trained.steps,
+        "converged": trained.converged,
+        "training_loss": trained.training["loss"],
+        **{f"held_out_{term}": value for term, value in held_out.items()},
         "fitted_share": 1 - summary["failed_fits"] / len(measured),
         "tuned_share": float(np.mean(measured["tuning_class"] != "")),
         "monocular_share": summary["nearly_monocular"] / len(measured),
