@@ -9,11 +9,11 @@ from ..footage.source import StereoSource
 from ..support.messages import Progress, silent
 from ..support.paths import AnyPath
 from ..support.seeds import random_generator
-from ..survey.findings import REFUSALS
-from ..survey.opening import as_sources
-from ..survey.sampled_frames import PROBES
+from ..support.settings import checked_settings
+from ..survey.sampled_frames import SAMPLED_PAIRS
 from ..survey.survey import Survey, take_survey
 from ..vision.sizes import spread
+from .arguments import check_progress, only_recording
 from .sampling import Sampler
 from .settings import PatchSettings
 
@@ -22,7 +22,17 @@ SITES_A_MOMENT = 1000
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Inspection:
-    """A survey, with the share of patches that would pass and a pair to look at."""
+    """What `inspect` found.
+
+    Attributes
+    ----------
+    survey
+        The recording's geometry and pace. Its `findings` say what is wrong with it.
+    pass_share
+        The share of sites, from 0 to 1, that would become samples.
+    aligned_pair
+        The middle pair as patches would be cut from it: two uint8 images (y, x), the left eye first.
+    """
 
     survey: Survey
     pass_share: float
@@ -32,19 +42,27 @@ class Inspection:
         return f"Inspection({self.summary()})"
 
     def summary(self) -> dict[str, Any]:
+        """The recording's facts and its timing, as JSON holds them, and whether it is `usable`."""
         source = self.survey.source
-        skews_s = abs(np.diff(source.eye_times_s, axis=0))
+        left_s, right_s = source.eye_times_s
+        skews_s = abs(right_s - left_s)
+        duration_s = float(np.ptp(source.times_s)) + 1 / source.rate_hz
         return {
             **self.survey.describe().record(),
-            "duration_s": round(float(np.ptp(source.times_s)) + 1 / source.rate_hz, 3)
-            if source.timed
-            else None,
+            "duration_s": round(duration_s, 3) if source.timed else None,
             "skew_s": {"mean": round(float(skews_s.mean()), 5), "max": round(float(skews_s.max()), 5)},
             "gaps": int(source.gaps.sum()),
             "pass_share": round(self.pass_share, 3),
-            "usable": self.pass_share > 0
-            and not any(finding.code in REFUSALS for finding in self.survey.findings),
+            "usable": self.pass_share > 0 and not self.survey.refusals,
         }
+
+
+def estimate_pass_share(survey: Survey, settings: PatchSettings, rng: np.random.Generator) -> float:
+    """The share of sites that pass the selection rule, at a few moments spread over the recording."""
+    sampler = Sampler(survey, settings, rng)
+    for moment in sampler.moments(spread(sampler.starts, SAMPLED_PAIRS)):
+        sampler.try_sites(moment, SITES_A_MOMENT)
+    return sampler.pass_share
 
 
 def inspect(
@@ -54,13 +72,28 @@ def inspect(
     seed: int = 0,
     progress: Progress = silent,
 ) -> Inspection:
-    """Make the checks that `extract` makes, without refusing anything or cutting patches."""
-    settings = settings or PatchSettings()
-    (recording,) = as_sources(source)
-    survey = take_survey(recording, settings, progress)
-    sampler = Sampler(survey, settings, random_generator(seed))
-    for moment in sampler.moments(spread(sampler.starts, PROBES)):
-        sampler.try_sites(moment, SITES_A_MOMENT)
+    """Make the checks that `extract` makes, without refusing anything or cutting patches.
+
+    Parameters
+    ----------
+    source
+        One recording: a `StereoSource`, or a path that holds both eyes.
+    settings
+        The patches that it should suit.
+    seed
+        Decides which sites are tried.
+    progress
+        Called with a stage's name, the steps done and their total.
+
+    Returns
+    -------
+    Inspection
+        Its `summary()` gives the figures and the findings as a dictionary.
+    """
+    settings = checked_settings(settings, PatchSettings)
+    check_progress(progress)
+    rng = random_generator(seed)
+    survey = take_survey(only_recording(source), settings, progress)
+    pass_share = estimate_pass_share(survey, settings, rng)
     (middle,) = survey.source.read([len(survey.source) // 2])
-    left, right = survey.geometry.apply(middle.left, 0), survey.geometry.apply(middle.right, 1)
-    return Inspection(survey, sampler.pass_share, (left, right))
+    return Inspection(survey, pass_share, survey.geometry.apply_to_both(middle.left, middle.right))

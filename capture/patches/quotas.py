@@ -9,91 +9,104 @@ import numpy as np
 from ..support.messages import InputError
 from ..vision.sizes import spread
 from .array_files import Batch
-from .sampling import Fate, Sampler
+from .sampling import Sampler
+from .shortfall import explain_shortfall
 
 SAMPLES_A_MOMENT = 100
-MIN_MOMENTS = 100
+MIN_MOMENTS = 100  # for all the samples; a later round takes its part of these
 MOMENT_SPACING = 3  # neighbouring frames are near copies, so skip some where there are enough
-ROUNDS = 6
-JUMBLED = 3  # cuts for each usable step
-CURES = {
-    Fate.LOST: "were too blank or too fast to follow (try a smaller --scale)",
-    Fate.SLOW: "hardly moved (try a longer --lag)",
-    Fate.FAST: "moved too far (try a smaller --scale or --lag)",
-    Fate.OUTSIDE: "lay outside the right eye's view",
-    Fate.FLAT: "had too little contrast (try a lower --min-contrast)",
-    Fate.UNMATCHED: "did not match between the eyes (try a lower --threshold)",
-}
+MAX_ROUNDS = 6
+MAX_SHARES_A_MOMENT = 2  # its own, and one toward what earlier moments lacked
+JUMBLED_CUTS = 3  # for each usable step
 
 
-def shortfall(sampler: Sampler, wanted: int, found: int) -> str:
-    """Why there are too few samples."""
-    if not sampler.survey.geometry.valid.any():
-        return "The footage is black. Check the lens caps and the exposure."
-    if not len(sampler.sites):
-        return f"No patch of {sampler.settings.size_px} px fits in the picture. Use a smaller --size."
-    if not len(sampler.starts):
-        return f"No two frames lie {sampler.survey.lag} apart without a gap. Use a shorter --lag."
-    if sampler.is_cut.sum() >= np.count_nonzero(sampler.visited):
-        reason = "Most steps look like cuts: the frames are blank, out of order or very fast"
-    else:
-        shares = sampler.fates / sampler.fates.sum()
-        worst = sorted(CURES, key=lambda fate: -shares[fate])[:2]
-        reasons = [f"{shares[fate]:.0%} {CURES[fate]}" for fate in worst if shares[fate] > 0.02]
-        reason = f"Of the places tried, {' and '.join(reasons) or 'all passed'}"
-    cure = "Ask for fewer --samples, or give more footage."
-    return f"Only {found:,} of {wanted:,} samples were found. {reason}. {cure}"
+def moments_to_visit(needed: int, samples: int, available: int) -> int:
+    """Among how many moments a round would divide the `needed` samples that remain of all `samples`."""
+    at_usual_quota = math.ceil(needed / SAMPLES_A_MOMENT)
+    well_spaced = available // MOMENT_SPACING
+    fewest = math.ceil(MIN_MOMENTS * needed / samples)
+    return max(min(at_usual_quota, well_spaced), fewest)
+
+
+def quota_for(step: int, moments: int, needed: int, found: int) -> int:
+    """How many samples to ask of the moment number `step`, from 0, among a round's `moments`.
+
+    The round set out to find `needed` samples, and has `found` some of them.
+    """
+    share = needed / moments
+    due_by_now = min(math.ceil(share * (step + 1)), needed)
+    return min(due_by_now - found, MAX_SHARES_A_MOMENT * math.ceil(share))
 
 
 class Quotas:
-    """Gives each of many evenly spaced moments its share. Further rounds make up for barren ones."""
+    """Yields a recording's samples, a moment at a time, or raises `InputError` if it has too few.
+
+    A round gives each of many evenly spaced moments an equal share. A moment that falls short is
+    barren, and further rounds over the others make up for it.
+
+    Attributes
+    ----------
+    barren
+        For each of the sampler's `starts`, whether it has fallen short.
+    chosen, step
+        This round's moments, as places in `starts`, and how many of them have had their turn.
+    rounds
+        How many rounds have begun.
+    done, done_before_round
+        The samples found so far, and when this round began.
+    """
 
     def __init__(self, sampler: Sampler, samples: int) -> None:
-        self.sampler, self.samples = sampler, samples
+        self.sampler = sampler
+        self.samples = samples
         self.barren = np.zeros(len(sampler.starts), bool)
-        self.chosen = np.empty(0, int)  # this round's moments
-        self.rounds = self.step = self.done = self.done_before_round = 0
-
-    def _begin_round(self) -> None:
-        open_moments, needed = np.flatnonzero(~self.barren), self.samples - self.done
-        # The few steps that happen to join up in a jumble of frames cannot stand for a recording.
-        jumbled = self.sampler.is_cut.sum() > JUMBLED * np.count_nonzero(self.sampler.visited)
-        if self.rounds == ROUNDS or not len(open_moments) or jumbled:
-            raise InputError(
-                f"{self.sampler.survey.source.name}: {shortfall(self.sampler, self.samples, self.done)}"
-            )
-        count = min(math.ceil(needed / SAMPLES_A_MOMENT), len(open_moments) // MOMENT_SPACING)
-        self.chosen = spread(open_moments, max(count, math.ceil(MIN_MOMENTS * needed / self.samples)))
-        self.rounds, self.step, self.done_before_round = self.rounds + 1, 0, self.done
-
-    def _quota(self) -> int:
-        """What this moment is due, and as much again toward what earlier ones lacked."""
-        share = (self.samples - self.done_before_round) / len(self.chosen)
-        due = min(self.done_before_round + math.ceil(share * (self.step + 1)), self.samples) - self.done
-        return min(due, 2 * math.ceil(share))
+        self.chosen = np.empty(0, int)
+        self.step = 0
+        self.rounds = 0
+        self.done = 0
+        self.done_before_round = 0
 
     def __iter__(self) -> Iterator[Batch]:
         while self.done < self.samples:
             if self.step == len(self.chosen):
                 self._begin_round()
-            for moment in self.sampler.moments(self.sampler.starts[self.chosen[self.step :]]):
-                pixels, records = self.sampler.sample(moment, quota := self._quota())
-                self.barren[self.chosen[self.step]] = len(records) < quota
-                self.step, self.done = self.step + 1, self.done + len(records)
-                yield pixels, records
+            yield from self._finish_round()
 
     def state(self) -> dict[str, Any]:
-        return {
-            "barren": self.barren,
-            "chosen": self.chosen,
-            "counts": [self.rounds, self.step, self.done, self.done_before_round],
-            "generator": self.sampler.rng.bit_generator.state,
-            **{name: getattr(self.sampler, name) for name in Sampler.TALLIES},
-        }
+        """All that is needed to carry on after the last batch, for a checkpoint."""
+        counts = [self.rounds, self.step, self.done, self.done_before_round]
+        return {"barren": self.barren, "chosen": self.chosen, "counts": counts, **self.sampler.state()}
 
     def restore(self, state: dict[str, Any]) -> None:
-        self.barren, self.chosen = state["barren"], state["chosen"]
+        """Carry on from the `state` of quotas that were made in the same way."""
+        self.barren = state["barren"]
+        self.chosen = state["chosen"]
         self.rounds, self.step, self.done, self.done_before_round = state["counts"]
-        self.sampler.rng.bit_generator.state = state["generator"]
-        for name in Sampler.TALLIES:
-            setattr(self.sampler, name, state[name])
+        self.sampler.restore(state)
+
+    def _is_hopeless(self) -> bool:
+        # The few steps that happen to join up in a jumble of frames cannot stand for a recording.
+        is_jumbled = self.sampler.cuts > JUMBLED_CUTS * self.sampler.moments_tried
+        return self.rounds == MAX_ROUNDS or bool(self.barren.all()) or is_jumbled
+
+    def _begin_round(self) -> None:
+        if self._is_hopeless():
+            reason = explain_shortfall(self.sampler, self.samples, self.done)
+            raise InputError(f"{self.sampler.survey.source.name}: {reason}")
+        fertile = np.flatnonzero(~self.barren)
+        count = moments_to_visit(self.samples - self.done, self.samples, len(fertile))
+        self.chosen = spread(fertile, count)
+        self.step = 0
+        self.rounds += 1
+        self.done_before_round = self.done
+
+    def _finish_round(self) -> Iterator[Batch]:
+        needed = self.samples - self.done_before_round
+        remaining = self.chosen[self.step :]
+        for moment in self.sampler.moments(self.sampler.starts[remaining]):
+            quota = quota_for(self.step, len(self.chosen), needed, self.done - self.done_before_round)
+            pixels, records = self.sampler.sample(moment, quota)
+            self.barren[self.chosen[self.step]] = len(records) < quota
+            self.step += 1
+            self.done += len(records)
+            yield pixels, records

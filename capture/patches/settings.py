@@ -9,7 +9,23 @@ from ..survey.settings import SurveySettings
 
 @dataclass(frozen=True, kw_only=True)
 class PatchSettings(SurveySettings):
-    """What `extract` cuts from footage."""
+    """What `extract` cuts from footage. Lengths are in pixels of the footage after it is resized.
+
+    Attributes
+    ----------
+    recipe, size_px, lag, scale
+        Whether to adapt to the footage or follow the poster; a patch's side; the frames between a
+        sample's two times; and the resizing of the footage. Unset, the last two suit the footage.
+    condition
+        "confidence" keeps patches only where the eyes match, and "random" keeps any.
+    samples
+        How many to cut, from all the recordings together.
+    threshold, min_contrast
+        Under "confidence": the correlation between the eyes that a patch must exceed, and the SD
+        in grey levels that it must reach.
+    jitter_px
+        The largest random error, either way, that is added to each sample's vergence.
+    """
 
     condition: Literal["confidence", "random"] = setting(
         "confidence", "confidence keeps patches only where the eyes match; random keeps any."

@@ -1,8 +1,9 @@
 """Open a recording as the user means it: the right eyes, in step, rectified and trimmed."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from os import PathLike
+from pathlib import Path
 
 from ..calibration.fitting import apply_given, apply_nearby, nearby_revision
 from ..calibration.formats import read_calibration
@@ -12,10 +13,29 @@ from ..footage.source import StereoSource
 from ..support.messages import InputError
 from ..support.outputs import Inputs
 from ..support.paths import AnyPath, existing
+from ..support.settings import checked_settings
 from .synchrony import synchronise
 
 Footage = StereoSource | AnyPath | Sequence[StereoSource | AnyPath]
 """Recordings: sources, or paths that each hold both eyes."""
+
+FOR_ARRAYS = "For frames in arrays, use `StereoSource.from_arrays(left, right)`."
+
+
+def footage_path(path: AnyPath) -> Path:
+    """The file or folder that a user gave as footage, which must exist."""
+    if not isinstance(path, str | PathLike):
+        raise InputError(f"Footage is opened from a path, not from {type(path).__name__}. {FOR_ARRAYS}")
+    return existing(path)
+
+
+def calibration_files(calibration: AnyPath | Sequence[AnyPath] | None) -> list[AnyPath]:
+    """The paths that a user gave as a calibration, if any."""
+    if calibration is None:
+        return []
+    if isinstance(calibration, str | PathLike) or not isinstance(calibration, Iterable):
+        return [calibration]
+    return list(calibration)
 
 
 def open_footage(
@@ -26,29 +46,52 @@ def open_footage(
     calibration: AnyPath | Sequence[AnyPath] | None = None,
     defer: bool = False,
 ) -> StereoSource:
-    """Open a recording that holds both eyes, or a left and a right video file or image folder.
+    """Open a stereo recording.
 
-    `calibration` is one or two files, or their folder. Left unset, one that lies beside the footage
-    is used if it fits; an empty list uses none. Finding the eyes' delay and trying a calibration
-    both decode frames. With `defer` they wait for `settled()`, which `extract` calls once it has
-    the frames at hand.
+    Parameters
+    ----------
+    path
+        A video file or a folder that holds both eyes. With `right`, it holds the left eye alone.
+    right
+        The right eye's video file or image folder.
+    settings
+        The layout, the delay between the eyes, their order, and the stretch to use.
+    calibration
+        One or two files, or their folder. Left unset, one that lies beside the footage is used if
+        it fits; an empty list uses none.
+    defer
+        Finding the eyes' delay and trying a calibration both decode frames. With `defer` they wait
+        for `settled()`, which `extract` calls once it has the frames at hand.
+
+    Returns
+    -------
+    StereoSource
+        It yields pairs of uint8 images (y, x), which are decoded as they are asked for.
+
+    Examples
+    --------
+    >>> footage = open_footage("left.mp4", "right.mp4", FootageSettings(end_s=60))
     """
-    settings, path = settings or FootageSettings(), existing(path)
-    files = [calibration] if isinstance(calibration, str | PathLike) else calibration
+    settings = checked_settings(settings, FootageSettings)
+    if isinstance(right, FootageSettings):
+        raise InputError("The second argument is the right eye's path. Give the settings as `settings=`.")
+    path = footage_path(path)
+    files = calibration_files(calibration)
     given = read_calibration(*files) if files else None
-    source = find_eyes(path, None if right is None else existing(right), settings.layout)
+
+    source = find_eyes(path, None if right is None else footage_path(right), settings.layout)
     if settings.offset:
         source = source.delayed(settings.offset)
+    source = source.between(settings.start_s, settings.end_s)
+
     folder = path if right is None else path.absolute().parent
-    looks_nearby = files is None and folder.is_dir()
-    source = replace(
-        source.between(settings.start_s, settings.end_s),
-        reading=settings,
-        calibration_revision=nearby_revision(folder) if looks_nearby else repr(given),
-    )
+    looks_nearby = calibration is None and folder.is_dir()
+    revision = nearby_revision(folder) if looks_nearby else repr(given)
+    source = replace(source, reading=settings, calibration_revision=revision)
 
     def settle(source: StereoSource) -> StereoSource:
-        if settings.offset is None and not source.layout:
+        """The steps that decode frames."""
+        if settings.offset is None and not source.layout:  # eyes that share a picture are in step
             source = synchronise(source)
         if settings.swap_eyes:
             source = source.swapped()
@@ -59,13 +102,49 @@ def open_footage(
     return replace(source, pending=settle) if defer else settle(source)
 
 
+def as_source(recording: StereoSource | AnyPath) -> StereoSource:
+    """One recording as a source, opened if it is a path."""
+    if isinstance(recording, StereoSource):
+        return recording
+    if isinstance(recording, str | PathLike):
+        return open_footage(recording, defer=True)
+    raise InputError(
+        f"Footage must be a StereoSource, a path or a list of these, not {type(recording).__name__}. "
+        f"{FOR_ARRAYS}"
+    )
+
+
 def as_sources(footage: Footage) -> list[StereoSource]:
-    given = footage if isinstance(footage, Sequence) and not isinstance(footage, str) else [footage]
-    if not given:
+    """Footage, in any form that a user may give it, as a list of sources.
+
+    Parameters
+    ----------
+    footage
+        A source, a path that holds both eyes, or a sequence of these.
+
+    Returns
+    -------
+    list of StereoSource
+        At least one. Paths are opened with `defer`.
+    """
+    if isinstance(footage, str | bytes) or not isinstance(footage, Sequence):
+        return [as_source(footage)]
+    if not footage:
         raise InputError("No footage was given. Name a stereo recording, or give --left and --right.")
-    return [each if isinstance(each, StereoSource) else open_footage(each, defer=True) for each in given]
+    return [as_source(recording) for recording in footage]
 
 
 def inputs_of(sources: Sequence[StereoSource]) -> Inputs:
-    """The files and folders that these recordings are read from."""
+    """The files and folders that recordings are read from.
+
+    Parameters
+    ----------
+    sources
+        The recordings.
+
+    Returns
+    -------
+    Inputs
+        What a job's output must not overwrite.
+    """
     return Inputs.join(source.inputs for source in sources)

@@ -9,43 +9,57 @@ from ..footage.source import StereoSource
 from ..support.concurrency import map_ahead
 from ..support.messages import Progress, silent
 from ..vision.agreement import EyeAgreement
-from ..vision.matching import resize
 from ..vision.motion import measure_motion
-from ..vision.sizes import MOTION_AREA_PX, halvings_to, spread
+from ..vision.sizes import MOTION_AREA_PX, halvings_to, resize, spread
 
-PROBES = 16
+SAMPLED_PAIRS = 16
+PLACE_SPACING = 2  # in a map of speeds, whose neighbours are near copies
+
+
+def read_resized(
+    source: StereoSource, numbers: np.ndarray, scale: float, progress: Progress
+) -> dict[int, tuple[np.ndarray, np.ndarray]]:
+    """The left and right images of these distinct pairs, by number."""
+    pairs = {}
+    for pair in source.read(numbers):
+        pairs[pair.number] = resize(pair.left, scale), resize(pair.right, scale)
+        progress("Surveying", len(pairs), len(numbers))
+    return pairs
 
 
 @dataclass(frozen=True, eq=False)
 class SampledFrames(EyeAgreement):
     """Pairs from all through a recording, resized by `scale`. Lengths are in their pixels."""
 
-    numbers: np.ndarray
-    later: dict[int, dict[int, np.ndarray]]  # for each lag, the left frame that follows each probe
+    numbers: np.ndarray  # of the pairs, in the recording
+    later: dict[int, dict[int, np.ndarray]]  # by lag, then by a pair's number: the left frame that follows
 
     @classmethod
     def take(cls, source: StereoSource, scale: float, lags: list[int], progress: Progress = silent) -> Self:
+        """Read evenly spaced pairs, and the frame that follows each at every lag that spans no gap."""
         starts = source.unbroken(min(lags, default=1))
-        numbers = spread(starts if len(starts) else np.arange(len(source)), PROBES)
-        reach = {lag: np.intersect1d(numbers, source.unbroken(lag)) for lag in lags}
-        wanted = np.unique(np.concatenate([numbers, *(firsts + lag for lag, firsts in reach.items())]))
-        frames = {}
-        for pair in source.read(wanted):
-            frames[pair.number] = resize(pair.left, scale), resize(pair.right, scale)
-            progress("Surveying", len(frames), len(wanted))
-        later = {lag: {n: frames[n + lag][0] for n in firsts} for lag, firsts in reach.items() if len(firsts)}
-        return cls(scale, [frames[number] for number in numbers], numbers, later)
+        if not len(starts):
+            starts = np.arange(len(source))
+        numbers = spread(starts, SAMPLED_PAIRS)
+        starts_by_lag = {lag: np.intersect1d(numbers, source.unbroken(lag)) for lag in lags}
+        ends = [firsts + lag for lag, firsts in starts_by_lag.items()]
+        pairs = read_resized(source, np.unique(np.concatenate([numbers, *ends])), scale, progress)
+
+        later = {}
+        for lag, firsts in starts_by_lag.items():
+            if len(firsts):
+                later[lag] = {first: pairs[first + lag][0] for first in firsts}
+        return cls(scale, [pairs[number] for number in numbers], numbers, later)
 
     def speeds_px(self, lag: int) -> np.ndarray:
-        """(probe, place): how far textured places move in `lag` frames; NaN if blank, inf if lost."""
+        """(pair, place): how far textured places move in `lag` frames; NaN if blank, inf if lost."""
         shrink = halvings_to(MOTION_AREA_PX, *self.shape)
 
         def measure(number: int) -> np.ndarray:
-            now = self.pairs[np.searchsorted(self.numbers, number)][0]
+            now, _ = self.pairs[np.searchsorted(self.numbers, number)]
             motion = measure_motion(resize(now, shrink), resize(self.later[lag][number], shrink))
-            speed = np.where(
-                motion.followed, motion.speed / shrink, np.where(motion.textured, np.inf, np.nan)
-            )
-            return speed[::2, ::2].ravel()
+            lost_or_blank = np.where(motion.textured, np.inf, np.nan)
+            speed_px = np.where(motion.followed, motion.speed / shrink, lost_or_blank)
+            return speed_px[::PLACE_SPACING, ::PLACE_SPACING].ravel()
 
         return np.array(list(map_ahead(measure, self.later[lag])))

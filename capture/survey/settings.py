@@ -6,6 +6,11 @@ from typing import Literal
 from ..support.settings import Settings, setting
 
 Recipe = Literal["default", "poster"]
+"""Whether to adapt to the footage, or to follow the poster's fixed method."""
+
+SEARCHES_A_SIDE = 4  # the search reaches a quarter of a patch either way
+SLOWEST_LAGS_A_SIDE = 40  # the slowest motion that counts crosses a patch in this many lags
+FASTEST_SIDES_A_LAG = 0.3
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -24,9 +29,9 @@ class SurveySettings(Settings):
     @property
     def search_px(self) -> int:
         """How far the confidence measure looks either way."""
-        return self.size_px // 4
+        return self.size_px // SEARCHES_A_SIDE
 
     @property
     def motion_band_px(self) -> tuple[float, float]:
         """Motion that teaches a cell something: enough to change its input, too little to replace it."""
-        return self.size_px / 40, self.size_px * 0.3
+        return self.size_px / SLOWEST_LAGS_A_SIDE, self.size_px * FASTEST_SIDES_A_LAG

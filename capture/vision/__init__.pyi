@@ -1,10 +1,10 @@
 from .agreement import EyeAgreement as EyeAgreement
 from .colour import convert as convert
+from .disparity import dense_disparity as dense_disparity
 from .geometry import Geometry as Geometry
-from .matching import dense_disparity as dense_disparity
-from .matching import resize as resize
 from .motion import measure_motion as measure_motion
 from .sizes import MAX_AREA_PX as MAX_AREA_PX
 from .sizes import MOTION_AREA_PX as MOTION_AREA_PX
 from .sizes import halvings_to as halvings_to
+from .sizes import resize as resize
 from .sizes import spread as spread

@@ -2,48 +2,82 @@
 
 from dataclasses import dataclass
 from functools import cached_property
+from typing import NamedTuple
 
 import cv2
 import numpy as np
 
 from ..support.concurrency import map_ahead
-from .geometry import half_widths
-from .matching import Matches, match_points, resize
-from .row_alignment import MIN_MATCHES, RowModel
-from .sizes import MAX_AREA_PX, halvings_to
+from .matching import Matches, match_points
+from .row_alignment import LEFT, MIN_MATCHES, RIGHT, RowModel, half_widths
+from .sizes import MAX_AREA_PX, halvings_to, resize
 
 INLIER_PX = 2.0
-AROUND, CLIPPED = np.ones((9, 9), np.uint8), 245
+MIN_INLIERS_A_FEATURE = 0.02
+MIN_INLIERS_A_MATCH = 0.4
+SURROUND = np.ones((9, 9), np.uint8)  # over which a point's brightness is taken
+CLIPPED = 245  # grey levels from here may have been brighter in the scene
+
+
+class Keystone(NamedTuple):
+    """The vertical mismatch, split into the part that toe-in gives and the rest."""
+
+    toe_in: float  # the weight of x * y in half-widths, positive if the eyes converge
+    other_px: float  # the median size of the rest
+
+
+def unclipped_brightness(pair: tuple[np.ndarray, np.ndarray], matches: Matches) -> np.ndarray:
+    """Each eye's brightness, summed over those matched points around which neither eye is clipped."""
+    means, peaks = [], []
+    for eye, image in enumerate(pair):
+        x, y = matches.points[:, eye].astype(int).T
+        means.append(cv2.blur(image, SURROUND.shape)[y, x])
+        peaks.append(cv2.dilate(image, SURROUND)[y, x])
+    unclipped = np.max(peaks, 0) < CLIPPED
+    return np.array(means, float)[:, unclipped].sum(1)
 
 
 @dataclass(frozen=True, eq=False)
 class EyeAgreement:
-    """Stereo pairs, resized by `scale`. Lengths are in their pixels."""
+    """Measures of some stereo pairs of one rig, each worked out on first use.
+
+    Attributes
+    ----------
+    scale
+        The factor by which the pairs have been resized.
+    pairs
+        Left and right uint8 images (y, x). All lengths are in their pixels.
+    """
 
     scale: float
     pairs: list[tuple[np.ndarray, np.ndarray]]
 
     @staticmethod
     def of_pairs(pairs: list[tuple[np.ndarray, np.ndarray]]) -> "EyeAgreement":
-        scale = halvings_to(MAX_AREA_PX, *pairs[0][0].shape)
-        return EyeAgreement(scale, [(resize(left, scale), resize(right, scale)) for left, right in pairs])
+        """The agreement of recorded pairs, which are halved first if they are large."""
+        first_left, _ = pairs[0]
+        scale = halvings_to(MAX_AREA_PX, *first_left.shape)
+        resized = [(resize(left, scale), resize(right, scale)) for left, right in pairs]
+        return EyeAgreement(scale, resized)
 
     @property
     def shape(self) -> tuple[int, ...]:
-        return self.pairs[0][0].shape
+        """(y, x) of each image."""
+        return self.pairs[0][LEFT].shape
 
     @property
     def pixel(self) -> float:
-        """A pixel's length in the units of `RowModel`."""
+        """A pixel's length in half-widths, the units of `RowModel`."""
         return 2 / self.shape[1]
 
     @cached_property
-    def _matches(self) -> list[Matches]:
+    def _matches_by_pair(self) -> list[Matches]:
         return list(map_ahead(lambda pair: match_points(*pair), self.pairs))
 
     @cached_property
     def matches(self) -> Matches:
-        return Matches.join(self._matches)
+        """The points that both eyes see, in all the pairs."""
+        return Matches.join(self._matches_by_pair)
 
     @cached_property
     def _points(self) -> np.ndarray:
@@ -51,6 +85,7 @@ class EyeAgreement:
 
     @cached_property
     def rows(self) -> RowModel:
+        """The alignment that brings the matches onto the same rows."""
         return RowModel.fit(self._points, self.pixel)
 
     @cached_property
@@ -60,37 +95,37 @@ class EyeAgreement:
 
     @cached_property
     def inliers(self) -> np.ndarray:
+        """Whether the alignment explains each match."""
         return abs(self.row_errors_px) < INLIER_PX
 
     @property
     def eyes_agree(self) -> bool:
         """Whether one fixed geometry explains both views, as it does for a rigid rig at one instant."""
-        agreeing = self.inliers.sum()
-        return agreeing >= max(MIN_MATCHES, 0.02 * self.matches.features) and self.inliers.mean() > 0.4
+        fewest = max(MIN_MATCHES, MIN_INLIERS_A_FEATURE * self.matches.features)
+        return self.inliers.sum() >= fewest and self.inliers.mean() > MIN_INLIERS_A_MATCH
 
     @cached_property
     def disparities_px(self) -> np.ndarray:
-        """Of the inliers, after alignment."""
+        """`x_left - x_right` of the inliers, after alignment."""
         return self.rows.disparities(self._points[self.inliers]) / self.pixel
 
     @cached_property
-    def keystone(self) -> tuple[float, float]:
-        """The vertical mismatch that toe-in gives, positive if toed in; and the median of the rest, in px."""
-        (left_x, left_y), (right_x, right_y) = self._points[self.inliers].transpose(1, 2, 0)
-        design = np.stack([left_y * (left_x + right_x) / 2, left_x, left_y, np.ones_like(left_x)], 1)
-        strength = np.linalg.lstsq(design, right_y - left_y)[0][0]
-        return float(strength), float(np.median(abs(right_y - left_y - strength * design[:, 0])) / self.pixel)
+    def keystone(self) -> Keystone:
+        """Regress the inliers' vertical mismatch on x * y, allowing for roll, zoom and tilt."""
+        points = self._points[self.inliers]
+        left_x, left_y = points[:, LEFT].T
+        right_x, right_y = points[:, RIGHT].T
+        mismatch = right_y - left_y
+        x_times_y = left_y * (left_x + right_x) / 2
+        design = np.stack([x_times_y, left_x, left_y, np.ones_like(left_x)], 1)
+        weights = np.linalg.lstsq(design, mismatch)[0]
+        toe_in = weights[0]
+        other = np.median(abs(mismatch - toe_in * x_times_y))
+        return Keystone(float(toe_in), float(other / self.pixel))
 
     @cached_property
     def brightness_ratio(self) -> float:
-        """Right over left, around the matched points that neither eye has clipped."""
-        levels = []
-        for pair, matches in zip(self.pairs, self._matches):
-            places = matches.points.astype(int).transpose(1, 2, 0)
-            peaks = [cv2.dilate(image, AROUND)[y, x] for image, (x, y) in zip(pair, places)]
-            means = np.array(
-                [cv2.blur(image, AROUND.shape)[y, x] for image, (x, y) in zip(pair, places)], float
-            )
-            levels.append(means[:, np.max(peaks, 0) < CLIPPED].sum(1))
-        left, right = np.sum(levels, 0)
+        """Right over left, around the matched points that neither eye has clipped; 1 if there are none."""
+        by_pair = list(map(unclipped_brightness, self.pairs, self._matches_by_pair))
+        left, right = np.sum(by_pair, 0)
         return float(right / left) if left and right else 1.0

@@ -7,53 +7,71 @@ from functools import cached_property
 import cv2
 import numpy as np
 
-from .matching import resize
-from .row_alignment import RowModel
+from .row_alignment import LEFT, RIGHT, RowModel, half_widths
+from .sizes import resize
 
+LIT = 255
 BLACK = 20  # borders are not quite 0 after compression, or in limited range
-RINGING_PX = 4
+BLACK_SHARE = 0.15  # of the brightest pixel; it lowers the limit for dim footage
+RINGING_PX = 4  # compression smears a border this far
 MAP_STEP_PX = 8
 
 
-def half_widths(points_px: np.ndarray, shape: tuple[int, ...]) -> np.ndarray:
-    """Pixel positions (..., xy) in the units of `RowModel`."""
-    return (points_px - (np.array(shape[::-1]) - 1) / 2) / (shape[1] / 2)
-
-
 def lit_area(images: Sequence[np.ndarray]) -> np.ndarray:
-    """255 except on black borders: what stays dark in every image and reaches the frame's edge."""
+    """uint8 (y, x): 255 except on black borders, which stay dark in every image and reach the edge."""
     brightest = np.max(images, 0)
-    dark = (brightest <= min(BLACK, 0.15 * brightest.max())).astype(np.uint8)
-    regions = cv2.connectedComponents(np.pad(dark, 1, constant_values=1))[1]
-    lit = (regions != regions[0, 0])[1:-1, 1:-1].astype(np.uint8) * 255
-    return cv2.erode(lit, np.ones((2 * RINGING_PX + 1,) * 2, np.uint8))
+    dark = brightest <= min(BLACK, BLACK_SHARE * brightest.max())
+    # A dark rim joins all that reaches the edge into one region.
+    _, regions = cv2.connectedComponents(np.pad(dark.astype(np.uint8), 1, constant_values=1))
+    border = regions[0, 0]
+    lit = (regions[1:-1, 1:-1] != border).astype(np.uint8) * LIT
+    side = 2 * RINGING_PX + 1
+    return cv2.erode(lit, np.ones((side, side), np.uint8))
+
+
+def alignment_map(rows: RowModel, shape: tuple[int, int], eye: int) -> tuple[np.ndarray, ...]:
+    """For `cv2.remap`: the recorded x and the recorded y, each (y, x), of every aligned pixel."""
+    height, width = shape
+    # The fields are smooth, so work them out on a lattice that overhangs the frame by a step.
+    across = np.arange(-1, width // MAP_STEP_PX + 2)
+    down = np.arange(-1, height // MAP_STEP_PX + 2)
+    lattice_px = (np.dstack(np.meshgrid(across, down)) + 0.5) * MAP_STEP_PX - 0.5
+    lattice = half_widths(lattice_px, shape)
+    recorded = np.dstack(rows.recorded_at(lattice[..., 0], lattice[..., 1], eye))
+    centre_px = [(width - 1) / 2, (height - 1) / 2]
+    coarse_px = recorded * width / 2 + centre_px
+    fine_px = cv2.resize(coarse_px.astype(np.float32), None, fx=MAP_STEP_PX, fy=MAP_STEP_PX)
+    in_frame = fine_px[MAP_STEP_PX : MAP_STEP_PX + height, MAP_STEP_PX : MAP_STEP_PX + width]
+    return tuple(cv2.split(in_frame))
 
 
 @dataclass(frozen=True, eq=False)
 class Geometry:
-    """Scale, row alignment and exposure for both eyes."""
+    """Scale, row alignment and exposure for both eyes. Eye 0 is the left.
+
+    Attributes
+    ----------
+    scale
+        The factor by which the recorded frames are resized.
+    shape
+        (y, x) of a frame after that.
+    rows
+        The alignment of the eyes' rows.
+    gains
+        The factor on each eye's grey levels.
+    lit
+        For each eye a uint8 image (y, x), at any scale, that is 255 except on black borders.
+    """
 
     scale: float
-    shape: tuple[int, int]  # (y, x) after scaling
+    shape: tuple[int, int]
     rows: RowModel
     gains: tuple[float, float]
-    lit: tuple[np.ndarray, np.ndarray]  # at any scale
+    lit: tuple[np.ndarray, np.ndarray]
 
     @cached_property
     def _maps(self) -> list[tuple[np.ndarray, ...]]:
-        height, width = self.shape
-        # The fields are smooth, so work them out on a lattice that overhangs the frame.
-        lattice = np.dstack(np.meshgrid(*(np.arange(-1, n // MAP_STEP_PX + 2) for n in (width, height))))
-        x, row = np.moveaxis(half_widths((lattice + 0.5) * MAP_STEP_PX - 0.5, self.shape), -1, 0)
-        maps = []
-        for eye in (0, 1):
-            coarse = np.dstack(self.rows.recorded_at(x, row, eye)) * width / 2 + [
-                (width - 1) / 2,
-                (height - 1) / 2,
-            ]
-            fine = cv2.resize(coarse.astype(np.float32), None, fx=MAP_STEP_PX, fy=MAP_STEP_PX)
-            maps.append(tuple(cv2.split(fine[MAP_STEP_PX:, MAP_STEP_PX:][:height, :width])))
-        return maps
+        return [alignment_map(self.rows, self.shape, eye) for eye in (LEFT, RIGHT)]
 
     def _align(self, image: np.ndarray, eye: int) -> np.ndarray:
         if not self.rows.moves(eye):
@@ -62,23 +80,31 @@ class Geometry:
         return cv2.remap(image, x, y, cv2.INTER_LINEAR)
 
     def apply(self, image: np.ndarray, eye: int) -> np.ndarray:
-        """A recorded frame, ready for cutting."""
+        """One eye's recorded uint8 frame, ready for cutting."""
         image = self._align(resize(image, self.scale), eye)
-        return image if self.gains[eye] == 1 else cv2.convertScaleAbs(image, alpha=self.gains[eye])
+        if self.gains[eye] == 1:
+            return image
+        return cv2.convertScaleAbs(image, alpha=self.gains[eye])
+
+    def apply_to_both(self, left: np.ndarray, right: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """A recorded pair, ready for cutting."""
+        return self.apply(left, LEFT), self.apply(right, RIGHT)
 
     @cached_property
     def valid(self) -> np.ndarray:
         """(eye, y, x): the transformed pixels that show the scene and nothing else."""
-        scaled = (cv2.resize(lit, self.shape[::-1], interpolation=cv2.INTER_AREA) for lit in self.lit)
-        return np.array([self._align(lit, eye) == 255 for eye, lit in enumerate(scaled)])
+        height, width = self.shape
+        eyes = []
+        for eye, lit in enumerate(self.lit):
+            scaled = cv2.resize(lit, (width, height), interpolation=cv2.INTER_AREA)
+            eyes.append(self._align(scaled, eye) == LIT)
+        return np.array(eyes)
 
     def corners(self, size_px: int) -> np.ndarray:
-        """(eye, y, x): the top left corners of the patches that are valid throughout."""
-        kernel = np.ones((size_px, size_px), np.uint8)
-        return np.array(
-            [
-                cv2.erode(valid, kernel, anchor=(0, 0), borderType=cv2.BORDER_CONSTANT, borderValue=(0,))
-                for valid in self.valid.astype(np.uint8)
-            ],
-            bool,
-        )
+        """(eye, y, x): whether the patch with its top left corner there is valid throughout."""
+        patch = np.ones((size_px, size_px), np.uint8)
+        eyes = [
+            cv2.erode(valid, patch, anchor=(0, 0), borderType=cv2.BORDER_CONSTANT, borderValue=(0,))
+            for valid in self.valid.astype(np.uint8)
+        ]
+        return np.array(eyes, bool)

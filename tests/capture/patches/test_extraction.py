@@ -1,13 +1,14 @@
+"""From footage to a patch set, on the synthetic world."""
+
 import json
+from dataclasses import replace
 from pathlib import Path
 
-import cv2
 import numpy as np
 import pytest
-from clips import FRAMES, film, source_of, write_images
+from clips import FRAMES, film, source_of, write_images, write_pair
 
 from capture import InputError, PatchSet, PatchSettings, extract, open_footage
-from capture.vision.matching import match_patches
 
 FEW = PatchSettings(samples=2000)
 
@@ -15,7 +16,7 @@ FEW = PatchSettings(samples=2000)
 def test_records_say_where_each_sample_was_cut():
     eyes = film()
     patches = extract(source_of(eyes), FEW)
-    lag = patches.provenance["recordings"][0]["lag"]
+    lag = patches.recordings[0].lag
     assert patches.pixels.shape == (2000, 2, 2, 40, 40)
     for pixels, record in zip(patches.pixels[::20], patches.records[::20]):
         for time, eye in np.ndindex(2, 2):
@@ -29,25 +30,39 @@ def test_records_say_where_each_sample_was_cut():
 
 
 def test_the_seed_decides_the_result_held_or_streamed(tmp_path, monkeypatch):
-    first = extract(source_of(film()), FEW, seed=3)
+    paths = write_pair(tmp_path, film()[:, :20])
+    stages = []
+
+    def draw(seed, **options):
+        stages.clear()
+        source = open_footage(*paths, defer=True)
+        return extract(source, FEW, seed=seed, progress=lambda stage, *_: stages.append(stage), **options)
+
+    other, held = draw(4), draw(3)
+    assert "Reading" in stages  # into memory
     monkeypatch.setattr("capture.survey.survey.HOLD_BYTES", 0)
-    stored = extract(source_of(film()), FEW, seed=3, output=tmp_path / "patches")
-    assert np.array_equal(first.pixels, stored.pixels)
-    assert first.provenance == stored.provenance
-    assert not np.array_equal(first.pixels, extract(source_of(film()), FEW, seed=4).pixels)
+    streamed = draw(3, output=tmp_path / "patches")
+    assert "Reading" not in stages
+    assert np.array_equal(held.pixels, streamed.pixels)
+    assert held.records.tobytes() == streamed.records.tobytes()
+    assert held.origin == streamed.origin
+    assert not np.array_equal(held.pixels, other.pixels)
 
 
-@pytest.mark.parametrize("size", [8, 17, 40])
-def test_confidence_agrees_with_template_matching(size):
-    rng, search = np.random.default_rng(size), size // 4
-    left = rng.integers(100, 256, (30, size, size), np.uint8)
-    right = np.roll(left, -2, 2) // 2 + rng.integers(0, 30, left.shape, np.uint8)
-    confidence, disparity_px, _ = match_patches(left, right, search)
-    plain = [
-        cv2.matchTemplate(b, a[:, search:-search], cv2.TM_CCOEFF_NORMED).max() for a, b in zip(left, right)
-    ]
-    assert confidence == pytest.approx(plain, abs=2e-3)
-    assert (disparity_px == 2).all()
+def test_jitter_spreads_the_vergence():
+    source = source_of(film()[:, :6])
+    settings = PatchSettings(samples=500, recipe="poster", condition="random")
+    (usual_px,) = np.unique(extract(source, settings).records["vergence_px"])
+    jittered_px = extract(source, replace(settings, jitter_px=3)).records["vergence_px"]
+    assert np.unique(jittered_px - usual_px).tolist() == [-3, -2, -1, 0, 1, 2, 3]
+
+
+def test_min_contrast_leaves_out_faint_patches():
+    def faintest(min_contrast):
+        patches = extract(source_of(film()[:, :6]), PatchSettings(samples=500, min_contrast=min_contrast))
+        return patches.pixels[:, 0, 0, :, 10:30].std(axis=(1, 2)).min()
+
+    assert faintest(0) < 19.99 < faintest(20) < 21
 
 
 @pytest.mark.parametrize("recipe", ["default", "poster"])
@@ -85,13 +100,13 @@ def test_the_poster_recipe_has_one_vergence():
     patches = extract(source_of(film(vergence_deg=3)), PatchSettings(samples=1000, recipe="poster"))
     (vergence_px,) = np.unique(patches.records["vergence_px"])
     assert vergence_px < -5
-    assert patches.provenance["recordings"][0]["lag"] == 1
+    assert patches.recordings[0].lag == 1
 
 
 def test_the_plan_follows_the_pace():
     def plan(**rig):
-        found = extract(source_of(film(**rig)), FEW).provenance["recordings"][0]
-        return found["lag"], found["scale"]
+        found = extract(source_of(film(**rig)), FEW).recordings[0]
+        return found.lag, found.scale
 
     assert plan() == (1, 1)
     assert plan(baseline_m=0.02, speed=0.3)[0] >= 4
@@ -153,7 +168,7 @@ def test_damaged_and_newer_patch_sets_are_refused(tmp_path):
 
 
 def test_version_1_files_open():
-    stored = Path(__file__).parents[1] / "stored"
+    stored = Path(__file__).parents[2] / "stored"
     patches = PatchSet.load(stored / "patches-v1")
     assert patches.pixels.shape == (100, 2, 2, 8, 8)
     assert patches.records["confidence"].min() > 0.7

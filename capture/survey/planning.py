@@ -1,0 +1,97 @@
+"""Choose the lag, the scale and the gains at which a recording suits the patches.
+
+Speeds are those of `SampledFrames.speeds_px`: NaN where the scene is blank, and inf where it was lost.
+"""
+
+import numpy as np
+
+from .sampled_frames import SampledFrames
+from .settings import SurveySettings
+
+LAGS = (1, 2, 4, 8, 16, 32)
+MIN_LAGS_A_RECORDING = 4
+BRISK_SHARE = 0.25  # of the top of the motion band; speeds from here up are well inside it
+BETTER_FACTOR, BETTER_MARGIN = 1.2, 0.002  # by which a longer lag must beat a shorter one
+
+SCALES = (1, 0.7, 0.5, 0.35, 0.25)
+MIN_PATCHES_A_SIDE = 4
+ENOUGH_IN_BAND, IN_BAND_SLACK = 0.25, 0.03  # shares of what moves, and of the whole scene
+
+EXPOSURE_TOLERANCE = 1.05
+
+
+def percentiles(values: np.ndarray, levels: list[float], digits: int = 1) -> list[float] | None:
+    """Percentiles as plain rounded numbers, or None if there are no values."""
+    if not len(values):
+        return None
+    return np.percentile(values, levels).astype(float).round(digits).tolist()
+
+
+def share_between(speeds_px: np.ndarray, low: float, high: float) -> float:
+    """The share of the textured places whose speed is from `low` to `high`."""
+    between = (speeds_px >= low) & (speeds_px <= high)
+    textured = ~np.isnan(speeds_px)
+    return float(between.sum() / max(textured.sum(), 1))
+
+
+def candidate_lags(pairs: int, settings: SurveySettings) -> list[int]:
+    """The lags to try on a recording of this many pairs."""
+    if settings.lag is not None:
+        return [settings.lag]
+    if settings.recipe == "poster":
+        return [1]
+    longest = max(1, pairs // MIN_LAGS_A_RECORDING)
+    return [lag for lag in LAGS if lag <= longest]
+
+
+def choose_lag(frames: SampledFrames, settings: SurveySettings) -> tuple[int, np.ndarray]:
+    """The lag that puts most of the scene well inside the motion band, and the speeds at that lag."""
+    _, fastest_px = settings.motion_band_px
+    brisk_px = BRISK_SHARE * fastest_px
+    best_share = -1.0
+    best_lag = settings.lag or 1
+    best_speeds_px = np.full((1, 1), np.nan)
+    for lag in frames.later:
+        speeds_px = frames.speeds_px(lag)
+        share = share_between(speeds_px, brisk_px, fastest_px)
+        if share > BETTER_FACTOR * best_share + BETTER_MARGIN:
+            best_share, best_lag, best_speeds_px = share, lag, speeds_px
+        slower_share = share_between(speeds_px, 0, brisk_px)
+        if slower_share < BETTER_FACTOR * best_share:  # too little is left for a longer lag to speed up
+            break
+    return best_lag, best_speeds_px
+
+
+def is_slow_enough(speeds_px: np.ndarray, shrink: float, settings: SurveySettings) -> bool:
+    """Whether enough of what moves would lie in the motion band after shrinking."""
+    slowest_px, fastest_px = settings.motion_band_px
+    moving = share_between(speeds_px, slowest_px, np.inf)
+    in_band = share_between(speeds_px, slowest_px, fastest_px / shrink)
+    return in_band >= ENOUGH_IN_BAND * moving - IN_BAND_SLACK
+
+
+def is_shallow_enough(disparities_px: np.ndarray, shrink: float, settings: SurveySettings) -> bool:
+    """With the poster's one vergence, the middle half of the disparities must fit the search."""
+    if settings.recipe == "default":
+        return True
+    far_px, near_px = percentiles(disparities_px, [25, 75]) or (0, 0)
+    return (near_px - far_px) * shrink <= 2 * settings.search_px
+
+
+def choose_shrink(frames: SampledFrames, speeds_px: np.ndarray, settings: SurveySettings) -> float:
+    """The mildest shrinking of the frames that suits a patch, or else the most that leaves room."""
+    least_side_px = MIN_PATCHES_A_SIDE * settings.size_px
+    options = [shrink for shrink in SCALES if shrink == 1 or shrink * min(frames.shape) >= least_side_px]
+    for shrink in options:
+        slow_enough = is_slow_enough(speeds_px, shrink, settings)
+        if slow_enough and is_shallow_enough(frames.disparities_px, shrink, settings):
+            return shrink
+    return options[-1]
+
+
+def choose_gains(brightness_ratio: float) -> tuple[float, float]:
+    """The factors on the left and right eye that even out a brightness ratio of right over left."""
+    if max(brightness_ratio, 1 / brightness_ratio) <= EXPOSURE_TOLERANCE:
+        return 1, 1
+    # Dim the brighter eye, since brightening the other would clip it.
+    return min(brightness_ratio, 1), min(1 / brightness_ratio, 1)

@@ -1,0 +1,62 @@
+"""The selection rule, on each side of every bound."""
+
+import numpy as np
+import pytest
+
+from capture import PatchSettings
+from capture.patches.selection import Fate, judge_match, judge_motion, right_eye_sees
+
+KEPT, LOST, SLOW, FAST, OUTSIDE, FLAT, UNMATCHED = Fate
+
+
+def test_fates_number_the_places_of_a_tally():
+    assert [int(fate) for fate in Fate] == list(range(7))
+
+
+@pytest.mark.parametrize(("size_px", "slowest", "fastest"), [(40, 1, 12), (20, 0.5, 6)])
+def test_the_motion_band_includes_its_ends(size_px, slowest, fastest):
+    speeds_px = np.array([np.nan, 0, slowest - 0.01, slowest, fastest, fastest + 0.01])
+    fates = judge_motion(speeds_px, PatchSettings(size_px=size_px))
+    assert fates.tolist() == [LOST, SLOW, SLOW, KEPT, KEPT, FAST]
+
+
+def test_motion_counts_in_both_conditions_but_not_for_the_poster():
+    speeds_px = np.array([np.nan, 0, 5, 99])
+    assert judge_motion(speeds_px, PatchSettings(condition="random")).tolist() == [LOST, SLOW, KEPT, FAST]
+    assert judge_motion(speeds_px, PatchSettings(recipe="poster")).tolist() == [KEPT] * 4
+
+
+def test_the_right_patch_must_lie_in_the_frame():
+    seen = right_eye_sees(np.ones((2, 5), bool), np.zeros(5, int), np.array([-1, 0, 2, 4, 5]))
+    assert seen.tolist() == [False, True, True, True, False]
+
+
+def test_the_right_patch_must_avoid_borders():
+    corners = np.array([[True, False, True], [False, True, True]])
+    seen = right_eye_sees(corners, np.array([0, 0, 1, 1]), np.array([0, 1, 0, 1]))
+    assert seen.tolist() == [True, False, False, True]
+
+
+@pytest.mark.parametrize("threshold", [-0.5, 0.7])
+def test_confidence_must_exceed_the_threshold(threshold):
+    confidence = threshold + np.array([-0.01, 0, 0.01])
+    fates = judge_match(confidence, np.full(3, 50), PatchSettings(threshold=threshold))
+    assert fates.tolist() == [UNMATCHED, UNMATCHED, KEPT]
+
+
+@pytest.mark.parametrize("least", [4, 20])
+def test_contrast_must_reach_its_minimum(least):
+    contrast = least + np.array([-0.01, 0, 0.01])
+    assert judge_match(np.ones(3), contrast, PatchSettings(min_contrast=least)).tolist() == [FLAT, KEPT, KEPT]
+
+
+def test_a_patch_that_fails_both_counts_as_flat():
+    assert judge_match(np.zeros(1), np.zeros(1), PatchSettings()).tolist() == [FLAT]
+
+
+@pytest.mark.parametrize("recipe", ["default", "poster"])
+def test_only_the_confidence_condition_heeds_the_match(recipe):
+    confidence, contrast = np.array([-1, 1, 1]), np.array([50, 0, 50])
+    for condition, fates in (("confidence", [UNMATCHED, FLAT, KEPT]), ("random", [KEPT] * 3)):
+        settings = PatchSettings(recipe=recipe, condition=condition)
+        assert judge_match(confidence, contrast, settings).tolist() == fates
