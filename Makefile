@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 INSTALLED := .venv/.installed
 
-.PHONY: install demo test lint wheel-check
+.PHONY: install demo test lint mutate wheel-check
 
 install: $(INSTALLED)
 
@@ -15,13 +15,18 @@ demo: install
 	$(BIN)/cyclopean demo -o demo-output --force
 
 test: install
-	$(BIN)/python -m pytest
+	$(BIN)/python -m pytest --numprocesses auto --dist worksteal
 
 lint: install
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+
+# Not in CI. `mutmut results` then lists the survivors, and `mutmut show NAME` prints one.
+mutate: install
+	$(BIN)/python -m pip install --quiet "mutmut>=3.10,<4"
+	$(BIN)/mutmut run
 
 # Installs the wheel with only its declared dependencies, and runs it away from the checkout.
 wheel-check:

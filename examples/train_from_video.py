@@ -16,7 +16,7 @@ else:
 
 patches = capture.extract(footage, capture.PatchSettings(samples=30_000))
 cells = stability.train(patches)
-print(patches, cells, cells.provenance["held_out"], sep="\n")
+print(patches, cells, cells.run.held_out, sep="\n")
 
 cells.save("cells.npz")
 analysis.save_figure(analysis.plot_gallery(cells), "gallery.png")

@@ -37,7 +37,31 @@ def by_recipe(name: str, help: str, bounds: tuple[float, float] | None = None) -
 
 @dataclass(frozen=True, kw_only=True)
 class TrainSettings(Settings):
-    """How cells are learned from patches."""
+    """How cells are learned from patches. Each field is an option of `cyclopean train`.
+
+    Attributes
+    ----------
+    recipe
+        `default` or `poster`, which fills in the fields that are None. If unset, that of the patches.
+    objective
+        `stability`; `isa`, independent subspace analysis; or `sfa`, slow feature analysis.
+    cells, subunits
+        How many cells there are, and how many linear binocular filters each has.
+    window
+        The standard deviation of the Gaussian window, as a share of the patch's side.
+    components, dropped
+        How many whitened components each eye keeps, after the largest few are left out.
+    decorrelation
+        The weight of the decorrelation term against stability.
+    contrast_gain, mirror
+        Whether each sample is divided by its contrast, and whether samples are mirrored.
+    shuffle
+        A control: `eyes` or `time` gives each sample another's right eye, or another's second time.
+    tolerance, max_steps
+        Training ends when the loss falls by a smaller share than this, or after this many steps.
+    precision, device
+        The type of the matrix products, and where they run.
+    """
 
     recipe: Recipe | None = setting(None, "Unset: the recipe that the patches were cut with.")
     objective: Literal["stability", "isa", "sfa"] = setting(

@@ -1,3 +1,9 @@
+import os
+
+# The tests run in several processes, whose thread pools would otherwise spin against each other.
+for name in ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS"):
+    os.environ.setdefault(name, "1")
+
 import pytest
 from clips import film, source_of
 

@@ -14,7 +14,7 @@ PRELOAD = [
     "cyclopean.cli",
     "cyclopean.pipeline",
     "cyclopean.sweeping.runner",
-    "stability.training",
+    "stability.training.trainer",
 ]
 
 

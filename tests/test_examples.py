@@ -12,11 +12,12 @@ EXAMPLES = Path(__file__).parents[1] / "examples"
 EXPECTED = {
     "train_from_video": "100 cells of 2 subunits",
     "record_cameras": "pairs of 320x240",
-    "gallery_in_your_figure": "",
+    "gallery_in_your_figure": None,  # it only draws
     "phase_and_position": "hybrid",
     "rank_features": "colour",
     "own_curriculum": "'model': 'M2M'",
     "own_objective": "'loss': 0.",
+    "own_patches": "16 cells of 2 subunits, 24x24 px",
     "cells_as_a_layer": "100% right",
 }
 
@@ -37,6 +38,10 @@ def test_example(name, population, tmp_path, monkeypatch, capsys):
             population.save("cells.npz")
         monkeypatch.setattr("sys.argv", [name, *arguments])
         runpy.run_path(str(EXAMPLES / f"{name}.py"))
+    if EXPECTED[name]:
+        assert EXPECTED[name] in capsys.readouterr().out
+    else:
+        fields, tuning = plt.gcf().axes[:2]
+        assert fields.images and [len(line.get_ydata()) for line in tuning.lines] == [33] * 3
+        assert (tmp_path / "figure.pdf").read_bytes().startswith(b"%PDF")
     plt.close("all")
-    assert EXPECTED[name] in capsys.readouterr().out
-    assert (tmp_path / "figure.pdf").exists() == (name == "gallery_in_your_figure")

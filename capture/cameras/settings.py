@@ -8,7 +8,21 @@ from ..support.settings import Settings, setting
 
 @dataclass(frozen=True, kw_only=True)
 class CameraSettings(Settings):
-    """What to ask of the cameras. Each grants the nearest that it can."""
+    """What to ask of the cameras. Each grants the nearest that it can, and None leaves it to OpenCV.
+
+    Attributes
+    ----------
+    width_px, height_px
+        Of each eye's frame. If only one is given, the other keeps the picture's shape.
+    rate_hz
+        Frames a second.
+    pixel_format
+        A four-letter code, such as MJPG.
+    exposure
+        Locks the exposure, in the driver's own unit.
+    duration_s
+        How long a `LiveRig` runs. If unset, until it is stopped.
+    """
 
     width_px: int | None = setting(
         None,

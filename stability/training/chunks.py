@@ -1,5 +1,6 @@
 """The training inputs, as chunks that stay on the device while they fit and on disk after that."""
 
+import os
 from collections.abc import Callable, Sequence
 from typing import IO, overload
 
@@ -28,6 +29,7 @@ class Chunks(Sequence[Tensor]):
         return Chunks(self.fetchers[index]) if isinstance(index, slice) else self.fetchers[index]()
 
     def cycled(self, first: int, count: int) -> "Chunks":
+        """`count` chunks from the `first` on, going round to the start where they run out."""
         return Chunks([self.fetchers[index % len(self)] for index in range(first, first + count)])
 
     def append(self, chunk: Tensor, spill: IO[bytes] | None = None) -> None:
@@ -36,16 +38,19 @@ class Chunks(Sequence[Tensor]):
         if spill is None:
             self.fetchers.append(lambda: chunk)
             return
-        offset, shape, dtype, device = spill.seek(0, 2), chunk.shape, chunk.dtype, chunk.device
+        # `fetch` must not refer to the chunk itself, or its memory would never be freed.
+        shape, dtype, device, size = chunk.shape, chunk.dtype, chunk.device, chunk.nbytes
+        offset = spill.seek(0, os.SEEK_END)
         chunk.flatten().view(torch.uint8).numpy(force=True).tofile(spill)
-        size = chunk.nbytes
 
         def fetch() -> Tensor:
             spill.seek(offset)
-            return torch.from_numpy(np.fromfile(spill, np.uint8, size)).view(dtype).view(shape).to(device)
+            stored = torch.from_numpy(np.fromfile(spill, np.uint8, size))
+            return stored.view(dtype).view(shape).to(device)
 
         self.fetchers.append(fetch)
 
 
 def room_bytes(device: torch.device) -> int:
+    """How much memory the chunks may take on a device."""
     return torch.cuda.mem_get_info(device)[0] // 2 if device.type == "cuda" else RESIDENT_BYTES

@@ -15,13 +15,17 @@ def choose_device(name: str) -> torch.device:
         raise InputError(f"The device {name!r} is not available to this torch. Use --device cpu.") from error
 
 
-def product_dtype(precision: str, device: torch.device) -> torch.dtype:
+def is_quick_at_bfloat16(device: torch.device) -> bool:
     """Without instructions for it, bfloat16 is emulated and slower than float32."""
+    if device.type == "cuda":
+        return torch.cuda.is_bf16_supported(including_emulation=False)
+    capabilities = torch.cpu.get_capabilities()
+    has_instructions = any(capabilities.get(name) for name in ("avx512_bf16", "amx_bf16"))
+    return device.type == "cpu" and has_instructions and torch.backends.mkldnn.is_available()
+
+
+def product_dtype(precision: str, device: torch.device) -> torch.dtype:
+    """The type of the matrix products, for the setting `precision`."""
     if precision != "auto":
         return getattr(torch, precision)
-    if device.type == "cuda":
-        quick = torch.cuda.is_bf16_supported(including_emulation=False)
-    else:
-        capable = any(torch.cpu.get_capabilities().get(name) for name in ("avx512_bf16", "amx_bf16"))
-        quick = device.type == "cpu" and capable and torch.backends.mkldnn.is_available()
-    return torch.bfloat16 if quick else torch.float32
+    return torch.bfloat16 if is_quick_at_bfloat16(device) else torch.float32
