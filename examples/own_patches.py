@@ -18,7 +18,8 @@ while len(samples) < SAMPLES:
     y, x = rng.integers([DRIFT_PX, 80], [height - SIZE_PX - DRIFT_PX, width - SIZE_PX - DRIFT_PX])
     vergence_px = disparity_px[y + SIZE_PX // 2, x + SIZE_PX // 2] + rng.uniform(-2, 2)
     if np.isfinite(vergence_px):
-        corners = [(y, x), (y, x) + rng.integers(-DRIFT_PX, DRIFT_PX + 1, 2)]  # at the two times
+        down, across = rng.integers(-DRIFT_PX, DRIFT_PX + 1, 2)
+        corners = [(y, x), (y + down, x + across)]  # at the two times
         eyes = [(left, 0), (right, round(vergence_px))]
         samples.append(
             [[eye[y:, x - shift :][:SIZE_PX, :SIZE_PX] for eye, shift in eyes] for y, x in corners]

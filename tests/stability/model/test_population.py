@@ -37,6 +37,7 @@ def test_activities_on_paper():
     basis = torch.tensor([[[1.0, -1]]])  # gives 2 and -4
     divisor = np.sqrt((4 + 16) / 2 + 0.1)
     assert Preprocessing(basis)(patch).tolist() == pytest.approx([2 / divisor, -4 / divisor])
+    assert Preprocessing(basis)(np.array([patch, 0 * patch]))[0, 0] == pytest.approx(2 / divisor)
     assert Preprocessing(basis, contrast_gain=False)(patch).tolist() == [2, -4]
     assert float(Population(filters, basis)(patch)) == pytest.approx(5 / divisor)
     assert repr(Population(filters, basis)).split("\n")[1:3] == [
@@ -88,10 +89,14 @@ def test_bare_filters_are_stored_bare(tmp_path):
     assert cells.provenance == {"note": 1, "format": "cyclopean cells", "format_version": 2}
     np.savez(tmp_path / "other.npz", filters=cells.filters)
     assert Population.load(tmp_path / "other.npz").basis is None
+    version_1 = json.dumps({"format": "cyclopean cells", "format_version": 1})
+    np.savez(tmp_path / "other.npz", filters=cells.filters, basis=np.ones((1, 4, 4)), provenance=version_1)
+    assert Population.load(tmp_path / "other.npz").basis is None  # nothing says that there is a gain
 
 
 def test_gradients_reach_the_input_and_leave_it_as_it_was():
     cells, patch = trained(), PROBE.clone().requires_grad_()
+    assert not Population(cells.filters.clone().requires_grad_()).filters.requires_grad
     (cells(patch).sum() + cells.preprocessing(patch).sum()).backward()
     assert patch.grad.abs().sum() > 0 and torch.equal(patch, PROBE)
 

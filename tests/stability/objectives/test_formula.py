@@ -81,6 +81,7 @@ def test_the_objective_is_its_own_loss_and_a_subclass_gets_its_own():
     torch.testing.assert_close(
         Halved(3).evaluate(weights, inputs.split(99, 2)), (loss[None] / 2, gradient / 2)
     )
+    assert type("Renamed", (Stability,), {}).evaluate is Stability.evaluate
     assert Halved.terms == ("loss",) and repr(Stability(3)) == "Stability(decorrelation=3)"
 
 

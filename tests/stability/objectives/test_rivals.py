@@ -23,6 +23,10 @@ def test_isa_in_closed_form_is_the_mean_activity():
     torch.testing.assert_close(
         Sparseness().evaluate(weights, chunks), Objective.evaluate(Sparseness(), weights, chunks)
     )
+    coarse = [chunk.bfloat16() for chunk in chunks]
+    fast, plain = Sparseness().evaluate(weights, coarse), Objective.evaluate(Sparseness(), weights, coarse)
+    torch.testing.assert_close(fast, plain, atol=0.01, rtol=0.01)
+    assert Sparseness().regroup(weights.float(), coarse[0]).shape == (6, 6)
     assert Sparseness().loss(torch.ones(4, 2), 2 * torch.ones(4, 2)) == 1.5
 
 
@@ -66,6 +70,9 @@ def test_each_cell_makes_only_its_best_trade():
     for (first, second), cost in {(0, 5): -3, (4, 2): -2, (6, 3): -0.5}.items():
         costs[first, second] = costs[second, first] = cost
     assert best_trades(costs, cells=4).tolist() == [5, 1, 2, 6, 4, 0, 3, 7]
+    costs[7, 4] = costs[4, 7] = -0.2  # cells 3 and 0 have both traded by then
+    costs[1, 2] = costs[2, 1] = -2.5  # and so has cell 1
+    assert best_trades(costs, cells=4).tolist() == [5, 1, 2, 6, 4, 0, 3, 7]
     assert best_trades(torch.eye(4), cells=2).tolist() == [0, 1, 2, 3]
 
 
@@ -85,6 +92,7 @@ def test_slowness_on_paper_and_under_any_mixing():
     now, later = torch.stack([first, second], 1), torch.stack([first, 4 - second], 1)
     # One cell stays, and the other flips by two standard deviations.
     assert float(Slowness().loss(now, later)) == pytest.approx((0 + 4) / 2 / (1 + 1e-4), rel=1e-7)
+    assert float(Slowness().loss(now / 1000, later / 1000)) == pytest.approx(2, rel=1e-3)
     mixing = torch.tensor([[20.0, 10], [-10, 30]]).double()
     assert float(Slowness().loss(now @ mixing, later @ mixing)) == pytest.approx(2, rel=1e-3)
     assert Slowness().loss(now[:, [1, 1]], later[:, [1, 1]]).isfinite()

@@ -68,6 +68,12 @@ def test_faint_and_blank_patches_are_not_raised_in_full():
     assert sizes.tolist() == pytest.approx([20 / np.sqrt(402), 0]) and not equalised(torch.zeros(2, 3)).any()
 
 
+def test_blank_patches_of_any_brightness_have_no_components():
+    blank = torch.arange(200.0)[:, None, None].expand(200, 8, 8)
+    with pytest.raises(InputError, match="only 0 independent"):
+        fit_basis(blank, WINDOW, 5, 0, True, torch.Generator())
+
+
 def test_components_that_are_only_rounding_are_left_out():
     strengths = torch.tensor([100, 10, 1, 0.02, 0.005])
     assert [kept_components(strengths, *asked) for asked in ((2, 1), (9, 2))] == [slice(1, 3), slice(2, 4)]
@@ -119,7 +125,8 @@ def test_a_chunk_is_the_preprocessing_of_its_samples_in_turn_through_the_mirrors
     seen = np.array([a, b[:, ::-1, :, ::-1], c[..., ::-1, :], d[:, ::-1, ::-1, ::-1], e])
     mirrored = inputs.make_chunk(sets, samples, preprocessing, SETTINGS)
     torch.testing.assert_close(mirrored, preprocessing(seen).permute(2, 1, 0), atol=1e-4, rtol=0)
-    assert np.array_equal(inputs.take(sets, np.sort(samples)), pixels[np.sort(samples)])
+    for chosen in (np.sort(samples), np.array([3, 250])):
+        assert np.array_equal(inputs.take(sets, chosen), pixels[chosen])
 
 
 @pytest.mark.parametrize("shuffle", ["eyes", "time"])
@@ -188,6 +195,8 @@ def test_the_device_and_precision_follow_the_machine(monkeypatch):
     )
     monkeypatch.setattr(torch.cuda, "mem_get_info", lambda device: {card: (100, 900)}[device])
     assert (product_dtype("auto", card), room_bytes(card)) == (torch.float32, 50)
+    monkeypatch.setattr(torch.cuda, "is_bf16_supported", lambda including_emulation: True)
+    assert product_dtype("auto", card) == torch.bfloat16
     for has_card, device in ((True, card), (False, cpu)):
         monkeypatch.setattr(torch.cuda, "is_available", lambda has_card=has_card: has_card)
         assert (choose_device("auto"), choose_device("cpu")) == (device, cpu)

@@ -114,6 +114,7 @@ def test_a_start_is_taken_up_where_it_was_left(tmp_path):
     assert same.run.settings == replace(first.run.settings, recipe="poster", max_steps=0, device="auto")
     stepped = train(tiny.patches(), replace(QUICK, max_steps=1), start=first)
     assert 0.97 < torch.cosine_similarity(stepped.filters.flatten(1), first.filters.flatten(1)).min() < 0.9999
+    assert torch.equal(train(tiny.patches(seed=1), QUICK, start=first).basis, first.basis)
     assert stepped.run.start == same.run.start != train(tiny.patches(), QUICK, start=stepped).run.start
 
 
@@ -151,7 +152,11 @@ def test_samples_that_fit_neither_memory_nor_disk_are_refused_first(tmp_path, mo
     monkeypatch.setattr("stability.training.chunks.RESIDENT_BYTES", 800)
     usage = shutil.disk_usage(tmp_path)
     monkeypatch.setattr(shutil, "disk_usage", lambda folder: usage._replace(free=needed))
-    spilled = train(tiny.patches(), QUICK)
+    with monkeypatch.context() as patch:
+        reads = []
+        patch.setattr(np, "fromfile", lambda *given, read=np.fromfile: reads.append(1) or read(*given))
+        spilled = train(tiny.patches(), QUICK)
+    assert reads
     needed -= 1
     with pytest.raises(InputError, match="GB is free"):
         train(tiny.patches(), QUICK)
@@ -159,8 +164,13 @@ def test_samples_that_fit_neither_memory_nor_disk_are_refused_first(tmp_path, mo
     assert torch.equal(spilled.filters, train(tiny.patches(), QUICK).filters)
 
 
-def test_a_stored_patch_set_is_trained_on_by_its_path():
-    assert train(str(STORED / "patches-v1"), QUICK).run.synthetic
+@pytest.mark.parametrize("version", [1, 2])
+def test_released_cells_are_trained_again_from_their_own_record(version):
+    stored = Population.load(STORED / f"cells-v{version}.npz")
+    settings = replace(stored.run.settings, precision=stored.run.precision, device="cpu")
+    again = train(str(STORED / "patches-v1"), settings, seed=stored.run.seed)
+    assert torch.cosine_similarity(again.filters.flatten(1), stored.filters.flatten(1)).min() > 0.99
+    assert again.run.synthetic
 
 
 def larger():
