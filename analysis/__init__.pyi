@@ -11,13 +11,13 @@ from .features.report import plot_features as plot_features
 from .features.settings import FeatureSettings as FeatureSettings
 from .features.stability_index import FeatureStability as FeatureStability
 from .features.stability_index import feature_stability as feature_stability
+from .figures.coverage import plot_coverage as plot_coverage
 from .figures.gallery import plot_gallery as plot_gallery
+from .figures.inspection import plot_inspection as plot_inspection
 from .figures.population import plot_population as plot_population
 from .figures.population import plot_training as plot_training
+from .figures.preview import Preview as Preview
 from .figures.report import analyze as analyze
-from .figures.rig import Preview as Preview
-from .figures.rig import plot_coverage as plot_coverage
-from .figures.rig import plot_inspection as plot_inspection
 from .figures.saving import save_figure as save_figure
 from .figures.settings import GallerySettings as GallerySettings
 from .measures.measurements import Measurements as Measurements

@@ -54,7 +54,7 @@ def write_table(table: Table, path: AnyPath, force: bool = False) -> None:
         raise InputError(f"A table is a DataFrame or a list of dictionaries, not {type(table).__name__}.")
     # As objects, whole numbers stay whole in a column that has blanks.
     frame = pd.DataFrame(table, dtype=object)
-    values = frame.to_numpy(na_value=None)
+    values = frame.to_numpy(na_value=np.nan)
     texts = pd.DataFrame(np.frompyfunc(field_text, 1, 1)(values), columns=frame.columns, dtype=object)
     with staged_file(path, [".csv"], force) as scratch:
         texts.to_csv(scratch, index=False, lineterminator="\r\n", errors="backslashreplace")

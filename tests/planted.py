@@ -4,7 +4,9 @@ import numpy as np
 
 
 def field(wave_rad, frequency_cpp, phase_rad, x_px=0, y_px=0, sd_px=5, size_px=40):
-    y, x = np.mgrid[:size_px, :size_px] - (size_px - 1) / 2 - np.array([y_px, x_px])[:, None, None]
+    """A Gabor (y, x) centred at (x, y) from the middle, whose wave runs at `wave_rad` with y down."""
+    rows, columns = np.mgrid[:size_px, :size_px] - (size_px - 1) / 2
+    x, y = columns - x_px, rows - y_px
     u = x * np.cos(wave_rad) + y * np.sin(wave_rad)
     return np.exp(-(x**2 + y**2) / (2 * sd_px**2)) * np.cos(2 * np.pi * frequency_cpp * u - phase_rad)
 
@@ -20,19 +22,23 @@ def cell(
     **shape,
 ):
     """(subunit, eye, y, x), with the given disparities as left minus right."""
-    return np.array(
-        [
-            [
-                field(
-                    wave_rad,
-                    frequency_cpp,
-                    start_rad + step + side * phase_rad,
-                    side * position_px,
-                    side * vertical_px,
-                    **shape,
-                )
-                for side in (0.5, -0.5)
-            ]
-            for step in (0, gap_rad)
-        ]
-    )
+    fields = []
+    for step_rad in (0, gap_rad):
+        eyes = []
+        for side in (0.5, -0.5):
+            phase = start_rad + step_rad + side * phase_rad
+            eyes.append(
+                field(wave_rad, frequency_cpp, phase, side * position_px, side * vertical_px, **shape)
+            )
+        fields.append(eyes)
+    return np.array(fields)
+
+
+def small(wave_rad=0, frequency_cpp=0.15, *disparities, **others):
+    """The same in 24 px, with an SD of 3 px, which is quick to fit."""
+    return cell(wave_rad, frequency_cpp, *disparities, **{"sd_px": 3, "size_px": 24} | others)
+
+
+def with_eyes(fields, left, right):
+    """Fields (..., eye, y, x) with each eye scaled."""
+    return fields * np.array([left, right])[:, None, None]

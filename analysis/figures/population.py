@@ -1,6 +1,7 @@
 """Figures of a whole population: the poster's panels, and the course of training."""
 
 from collections.abc import Iterable
+from string import ascii_lowercase
 
 import numpy as np
 from matplotlib.axes import Axes
@@ -9,10 +10,11 @@ from matplotlib.ticker import MaxNLocator
 
 from capture import InputError
 
-from ..fields.binocular import CLASSES
 from ..fields.cells import Cells, as_cells
-from ..measures.measurements import Measurements, defined
-from ..physiology.experiments import SHAPES
+from ..fields.columns import defined
+from ..fields.disparity import CLASSES
+from ..measures.measurements import Measurements
+from ..physiology.disparity_tuning import SHAPES
 from .style import BLUE, GREEN, GREY, ORANGE, PURPLE, RED, mark_synthetic, panels, tidy
 
 PI_TICKS = np.pi * np.array([-1, -0.5, 0, 0.5, 1]), ["\N{MINUS SIGN}π", "\N{MINUS SIGN}π/2", "0", "π/2", "π"]
@@ -28,6 +30,10 @@ HISTOGRAMS: dict[str, tuple[str, np.ndarray | None]] = {
     "ddi": ("Disparity discrimination index", np.linspace(0, 1, 21)),
     "subunit_orientation_difference_deg": ("Subunits' orientation difference (deg)", np.linspace(0, 90, 19)),
 }
+POPULATION_HISTOGRAMS = [column for column in HISTOGRAMS if not column.startswith("subunit")]
+FITTED_BINS = 17
+DOT_AREA_PT2 = 11
+CLASS_COLOURS, CLASS_MARKERS = (GREY, ORANGE, GREEN, PURPLE), "os^D"
 
 
 def plot_histogram(values: np.ndarray, column: str, ax: Axes, colour: str = BLUE, label: str = "") -> None:
@@ -35,71 +41,119 @@ def plot_histogram(values: np.ndarray, column: str, ax: Axes, colour: str = BLUE
     quantity, edges = HISTOGRAMS[column]
     values = values[defined(values)]
     if edges is None:
-        edges = np.linspace(-1, 1, 18) * max(1, abs(values).max(initial=0))
+        reach = max(1, abs(values).max(initial=0))
+        edges = np.linspace(-1, 1, FITTED_BINS + 1) * reach
     if column == "orientation_deg":
-        values = (values - edges[0]) % 180 + edges[0]
+        values = (values - edges[0]) % 180 + edges[0]  # 179 degrees shares a bin with 1 degree
         ax.set_xticks([0, 45, 90, 135])
     if column == "phase_disparity_rad":
         ax.set_xticks(*PI_TICKS)
-    counts = np.histogram(values.clip(edges[0], edges[-1]), edges)[0]
-    ax.stairs(counts, edges, fill=not label, color=colour, label=label, linewidth=1.4 * bool(label))
+    counts, _ = np.histogram(values.clip(edges[0], edges[-1]), edges)
+    ax.stairs(counts, edges, fill=not label, color=colour, label=label, linewidth=1.4 if label else 0)
     ax.yaxis.set_major_locator(MaxNLocator(4, integer=True))
     tidy(ax, quantity, "Cells")
 
 
+def plot_coding(measured: Measurements, ax: Axes) -> int:
+    """Phase against position disparity, by class. Returns the number of cells shown."""
+    for name, colour, marker in zip(CLASSES, CLASS_COLOURS, CLASS_MARKERS):
+        chosen = measured["disparity_class"] == name
+        position_px = measured["position_disparity_px"][chosen]
+        phase_rad = measured["phase_disparity_rad"][chosen]
+        ax.scatter(position_px, phase_rad, DOT_AREA_PT2, colour, marker=marker, label=name)
+    ax.set_yticks(*PI_TICKS)
+    ax.set_ylim(-3.4, 5.2)  # with room for the legend above pi
+    ax.legend(fontsize=7, ncols=2, frameon=False, loc="upper center", handletextpad=0, borderpad=0)
+    tidy(ax, "Position disparity (px)", "Phase disparity (rad)")
+    return len(measured.values("phase_disparity_rad"))
+
+
+def plot_peaks(measured: Measurements, ax: Axes) -> int:
+    """The best vertical against the best horizontal disparity. Returns the number of cells shown."""
+    horizontal_px = measured["peak_horizontal_disparity_px"]
+    vertical_px = measured["peak_vertical_disparity_px"]
+    ax.scatter(horizontal_px, vertical_px, DOT_AREA_PT2, BLUE)
+    ax.set_aspect(1, adjustable="datalim")
+    tidy(ax, "Best horizontal disparity (px)", "Best vertical disparity (px)")
+    return int((defined(horizontal_px) & defined(vertical_px)).sum())
+
+
+def plot_prediction(measured: Measurements, ax: Axes) -> int:
+    """The preferred disparity against what the fit predicts. Returns the number of cells shown."""
+    predicted_px, preferred_px = measured.prediction()
+    ax.axline((0, 0), slope=1, color=GREY, linewidth=0.8)
+    ax.scatter(predicted_px, preferred_px, DOT_AREA_PT2, BLUE)
+    tidy(ax, "Predicted from the fit (px)", "Preferred disparity (px)")
+    return len(predicted_px)
+
+
+def plot_tuning_classes(measured: Measurements, ax: Axes) -> int:
+    """A bar for each shape of tuning curve. Returns the number of cells shown."""
+    from_bottom = SHAPES[::-1]
+    names = [shape.replace("-", "-\n") for shape in from_bottom]
+    counts = [(measured["tuning_class"] == shape).sum() for shape in from_bottom]
+    ax.barh(names, counts, color=BLUE)
+    tidy(ax, "Cells, by shape of disparity tuning", "")
+    return sum(counts)
+
+
 def plot_population(measured: Measurements, axes: Iterable[Axes] | None = None) -> Figure:
-    """The poster's population panels, and the same for the disparity experiments: 12 axes."""
+    """Draw the poster's population panels, and the same for the disparity experiments.
+
+    Parameters
+    ----------
+    measured
+        What `measure` returns.
+    axes
+        Twelve axes to draw in. By default, those of a new figure.
+
+    Returns
+    -------
+    matplotlib.figure.Figure
+        The figure that holds the panels.
+    """
+    if not isinstance(measured, Measurements):
+        raise InputError(f"plot_population takes what `measure` returns, not {type(measured).__name__}.")
     figure, axes = panels(axes, (11, 7.4), 3, 4)
     shown = []
-    for ax, column in zip(axes, list(HISTOGRAMS)[:8]):
+    for ax, column in zip(axes, POPULATION_HISTOGRAMS):
         plot_histogram(measured[column], column, ax)
         shown.append(len(measured.values(column)))
-    coding, peaks, prediction, shapes = axes[8:]
+    remaining = axes[len(POPULATION_HISTOGRAMS) :]
+    for ax, plot in zip(remaining, (plot_coding, plot_peaks, plot_prediction, plot_tuning_classes)):
+        shown.append(plot(measured, ax))
 
-    for name, colour, marker in zip(CLASSES, (GREY, ORANGE, GREEN, PURPLE), "os^D"):
-        chosen = measured["disparity_class"] == name
-        points = measured["position_disparity_px"][chosen], measured["phase_disparity_rad"][chosen]
-        coding.scatter(*points, 11, colour, marker=marker, label=name)
-    coding.set_yticks(*PI_TICKS)
-    coding.set_ylim(-3.4, 5.2)
-    coding.legend(fontsize=7, ncols=2, frameon=False, loc="upper center", handletextpad=0, borderpad=0)
-    tidy(coding, "Position disparity (px)", "Phase disparity (rad)")
-    shown.append(len(measured.values("phase_disparity_rad")))
-
-    horizontal, vertical = measured["peak_horizontal_disparity_px"], measured["peak_vertical_disparity_px"]
-    peaks.scatter(horizontal, vertical, 11, BLUE)
-    peaks.set_aspect(1, adjustable="datalim")
-    tidy(peaks, "Best horizontal disparity (px)", "Best vertical disparity (px)")
-    shown.append(int(defined(horizontal + vertical).sum()))
-
-    prediction.axline((0, 0), slope=1, color=GREY, linewidth=0.8)
-    prediction.scatter(*measured.prediction(), 11, BLUE)
-    tidy(prediction, "Predicted from the fit (px)", "Preferred disparity (px)")
-    shown.append(len(measured.prediction()[0]))
-
-    names = [name.replace("-", "-\n") for name in SHAPES]
-    shapes.barh(names[::-1], [(measured["tuning_class"] == name).sum() for name in SHAPES[::-1]], color=BLUE)
-    tidy(shapes, "Cells, by shape of disparity tuning", "")
-    shown.append(len(measured.values("tuning_class")))
-
-    for ax, letter, count in zip(axes, "abcdefghijkl", shown):
+    for ax, letter, count in zip(axes, ascii_lowercase, shown):
         ax.set_title(letter, loc="left", weight="bold")
         ax.set_title(f"{count} of {len(measured)} cells", loc="right", size=8, color="0.4")
-    mark_synthetic(figure, bool(measured.cells.provenance.get("synthetic")))
+    mark_synthetic(figure, measured.cells.synthetic)
     return figure
 
 
 def plot_training(cells: Cells, axes: Iterable[Axes] | None = None) -> Figure:
-    """Each term of the objective at each step, and its final value on held-out blocks of time."""
-    provenance = as_cells(cells).provenance
-    if "curves" not in provenance:
+    """Draw each term of the objective at each step, and its final value on held-out blocks of time.
+
+    Parameters
+    ----------
+    cells
+        A trained `Population`, or the path of its `cells.npz`.
+    axes
+        As many axes as the objective has terms: three for stability. By default, those of a new figure.
+
+    Returns
+    -------
+    matplotlib.figure.Figure
+        The figure that holds the panels.
+    """
+    run = as_cells(cells).run
+    if run is None:
         raise InputError("These cells came without a record of their training.")
-    figure, axes = panels(axes, (10, 2.8), 1, len(provenance["curves"]))
-    for ax, (term, values) in zip(axes, provenance["curves"].items()):
+    figure, axes = panels(axes, (10, 2.8), 1, len(run.curves))
+    for ax, (term, values) in zip(axes, run.curves.items()):
         ax.plot(values, color=BLUE, linewidth=1, label="each step's samples")
-        if provenance["held_out"]:
-            ax.plot(len(values), provenance["held_out"][term], "o", color=RED, label="held out")
+        if run.held_out:
+            ax.plot(len(values), run.held_out[term], "o", color=RED, label="held out")
         tidy(ax, "Step", term.capitalize())
     axes[0].legend(fontsize=8, frameon=False)
-    mark_synthetic(figure, provenance["synthetic"])
+    mark_synthetic(figure, run.synthetic)
     return figure

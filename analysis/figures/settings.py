@@ -8,7 +8,17 @@ from capture.support import Settings, setting
 
 @dataclass(frozen=True, kw_only=True)
 class GallerySettings(Settings):
-    """How a gallery is laid out."""
+    """How a gallery is laid out.
+
+    Attributes
+    ----------
+    order
+        What the cells are sorted by. If unset, that is orientation, but chosen cells keep their order.
+    columns
+        The cells in a row. If unset, the gallery is as square as it can be.
+    colormap
+        The name of a matplotlib colour map.
+    """
 
     order: Literal["orientation", "frequency", "disparity", "given"] | None = setting(
         None, "Order of the cells. Unset: by orientation, or as given where cells are chosen."

@@ -9,15 +9,22 @@ from matplotlib.figure import Figure
 
 from capture import InputError
 
-BLUE, RED, GREEN, ORANGE, PURPLE, SKY, GREY = PALETTE = (
-    "#0072b2",
-    "#d55e00",
-    "#009e73",
-    "#e69f00",
-    "#cc79a7",
-    "#56b4e9",
-    "#999999",
-)
+BLUE = "#0072b2"
+RED = "#d55e00"
+GREEN = "#009e73"
+ORANGE = "#e69f00"
+PURPLE = "#cc79a7"
+SKY = "#56b4e9"
+GREY = "#999999"
+PALETTE = (BLUE, RED, GREEN, ORANGE, PURPLE, SKY, GREY)
+
+
+def figure_of(ax: Axes) -> Figure:
+    """The whole figure that a user's axes lie in."""
+    figure = ax.get_figure(root=True) if isinstance(ax, Axes) else None
+    if figure is None:
+        raise InputError(f"A plot is drawn in the axes of a matplotlib figure, not in {type(ax).__name__}.")
+    return figure
 
 
 def panels(
@@ -26,13 +33,15 @@ def panels(
     """The user's axes with their figure, or a new figure with a grid of its own."""
     if axes is None:
         axes = Figure(size_in, layout="constrained").subplots(rows, columns, **options)
-    flat = list(np.ravel(np.array(axes, object)))
+    flat = list(np.array(axes, object).flat)
+    figures = [figure_of(ax) for ax in flat]
     if len(flat) != rows * columns:
         raise InputError(f"This plot needs {rows * columns} axes, not {len(flat)}.")
-    return flat[0].get_figure(root=True), flat
+    return figures[0], flat
 
 
 def tidy(ax: Axes, xlabel: str, ylabel: str, title: str = "") -> None:
+    """Label a panel, and leave only two sides of its frame."""
     ax.spines[["top", "right"]].set_visible(False)
     ax.set_xlabel(xlabel, size=9)
     ax.set_ylabel(ylabel, size=9)
@@ -41,5 +50,6 @@ def tidy(ax: Axes, xlabel: str, ylabel: str, title: str = "") -> None:
 
 
 def mark_synthetic(figure: Figure, synthetic: bool) -> None:
+    """Say in a corner of the figure if it comes from rendered footage."""
     if synthetic:
         figure.supxlabel("From synthetic footage", size=8, color="0.4", x=0.99, ha="right")

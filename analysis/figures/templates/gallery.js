@@ -1,6 +1,13 @@
+// The gallery of report.html: it sorts and filters the cells, and opens one with its fits and tuning curves.
+
 const { axes, cells } = JSON.parse(document.getElementById("data").textContent);
 const byId = (id) => document.getElementById(id);
-const show = (value) => (value === null ? "–" : typeof value === "number" ? String(+value.toPrecision(3)) : value);
+
+/** A value of the table as text: three significant digits, or a dash for a blank. */
+function show(value) {
+  if (value === null) return "–";
+  return typeof value === "number" ? String(Number(value.toPrecision(3))) : value;
+}
 
 function element(tag, properties = {}, ...children) {
   const made = Object.assign(document.createElement(tag), properties);
@@ -11,11 +18,15 @@ function element(tag, properties = {}, ...children) {
 const picture = (src, alt) => element("img", { src, alt, className: "pixels" });
 const panel = (content, caption) => element("figure", {}, content, element("figcaption", {}, caption));
 
+/** Curves from 0 to 1 over `xs`, as SVG. `scale` spaces the horizontal axis. */
 function chart(xs, series, ticks, scale = (x) => x) {
-  const left = (x) => 22 + (170 * (scale(x) - scale(xs[0]))) / (scale(xs.at(-1)) - scale(xs[0]));
+  const plot = { left: 22, bottom: 105, width: 170, height: 98 };
+  const first = scale(xs[0]);
+  const span = scale(xs.at(-1)) - first;
+  const left = (x) => plot.left + (plot.width * (scale(x) - first)) / span;
   const strokes = ['stroke="#0072b2"', 'stroke="#d55e00"', 'stroke="#999" stroke-dasharray="3"'];
   const lines = series.map((ys, index) => {
-    const points = ys.map((y, at) => `${left(xs[at])},${105 - 98 * y}`).join(" ");
+    const points = ys.map((y, at) => `${left(xs[at])},${plot.bottom - plot.height * y}`).join(" ");
     return `<polyline fill="none" stroke-width="1.5" ${strokes[index]} points="${points}"/>`;
   });
   const labels = ticks.map(
@@ -27,15 +38,16 @@ function chart(xs, series, ticks, scale = (x) => x) {
 
 function openCell(cell) {
   const ends = (xs) => [xs[0], 0, xs.at(-1)];
-  const [bars, dots] = [axes.position.at(-1), axes.disparity.at(-1)];
+  const barReach = axes.position.at(-1);
+  const dotReach = axes.disparity.at(-1);
   byId("cell-title").textContent = `Cell ${cell.values.cell}`;
   byId("pictures").replaceChildren(
     ...[
       [cell.fields, "Fields: eyes across, subunits down"],
       [cell.fit, "Gabor fit, blank where it failed"],
       [cell.residual, "Fields minus fit"],
-      [cell.interaction, `Bar interaction: left across, right up, ±${bars} px`],
-      [cell.surface, `Disparity: horizontal across, vertical down, ±${dots} px`],
+      [cell.interaction, `Bar interaction: left across, right up, ±${barReach} px`],
+      [cell.surface, `Disparity: horizontal across, vertical down, ±${dotReach} px`],
     ].map(([src, caption]) => panel(picture(src, caption), caption)),
   );
   byId("curves").replaceChildren(
@@ -57,10 +69,11 @@ function drawGallery() {
   const key = byId("sort").value;
   const [column, wanted] = byId("filter").value.split("=");
   const least = byId("least").valueAsNumber || 0;
-  const rank = (cell) => cell.values[key] ?? Number.MAX_VALUE;
-  const shown = cells
-    .filter(({ values }) => (!wanted || String(values[column]) === wanted) && (!least || values.r_squared >= least))
-    .sort((a, b) => rank(a) - rank(b));
+  const isWanted = (cell) => !wanted || String(cell.values[column]) === wanted;
+  const isFitted = (cell) => !least || cell.values.r_squared >= least;
+  const rank = (cell) => cell.values[key] ?? Number.MAX_VALUE; // blanks come last
+  const shown = cells.filter(isWanted).filter(isFitted);
+  shown.sort((a, b) => rank(a) - rank(b));
   byId("count").textContent = `${shown.length} of ${cells.length} cells`;
   byId("gallery").replaceChildren(
     ...shown.map((cell) => {

@@ -3,7 +3,15 @@ import planted
 import pytest
 from matplotlib.figure import Figure
 
-from analysis import GallerySettings, plot_gallery, plot_training, save_figure
+from analysis import (
+    GallerySettings,
+    plot_coverage,
+    plot_gallery,
+    plot_inspection,
+    plot_population,
+    plot_training,
+    save_figure,
+)
 from capture import InputError
 
 # Stripes at 120, 30 and 90 degrees.
@@ -54,3 +62,26 @@ def test_other_plots_take_axes_too(population):
 def test_formats_and_blank_cells(tmp_path, suffix, magic):
     save_figure(plot_gallery(np.zeros((2, 3, 2, 9, 12))), tmp_path / f"gallery.{suffix}")
     assert (tmp_path / f"gallery.{suffix}").read_bytes().startswith(magic)
+
+
+@pytest.mark.parametrize(
+    ("mistake", "cause"),
+    [
+        (lambda: plot_gallery(CELLS[0]), "must be shaped"),
+        (lambda: plot_gallery(CELLS, 2), "whole numbers"),
+        (lambda: plot_gallery(CELLS, [0.5]), "whole numbers"),
+        (lambda: plot_gallery(CELLS, "0-2"), "select must be"),
+        (lambda: plot_gallery(CELLS, []), "not 0"),
+        (lambda: plot_gallery(CELLS, settings={"columns": 2}), "GallerySettings"),
+        (lambda: plot_gallery(CELLS, ax=Figure()), "not in Figure"),
+        (lambda: plot_training(CELLS), "without a record"),
+        (lambda: plot_population(CELLS), "`measure`"),
+        (lambda: plot_coverage("rig.yaml"), "`calibrate`"),
+        (lambda: plot_inspection(), "`inspect`"),
+        (lambda: plot_inspection("clip.mkv"), "`inspect`"),
+        (lambda: save_figure("gallery.png", Figure()), "not str"),
+    ],
+)
+def test_mistakes_are_named(mistake, cause):
+    with pytest.raises(InputError, match=cause):
+        mistake()

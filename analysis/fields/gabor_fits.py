@@ -1,0 +1,99 @@
+"""Gabor fits of many groups of fields at once, and which of them can be trusted."""
+
+from dataclasses import dataclass, replace
+from typing import Self
+
+import numpy as np
+
+from capture.support import map_ahead
+
+from .cells import Waves, without_mean
+from .gabor import COSINES, SHARED, SINES, P, bounds, evaluate, parameter_count, pointed
+from .gabor_solver import parameter_covariance, solve
+
+MIN_R_SQUARED = 0.5
+MIN_CONTRAST = 1e-6  # a field that varies by less than this share of its norm is blank
+BATCH_VALUES = 2**20  # in one batch's Jacobian
+
+
+@dataclass(frozen=True, eq=False)
+class GaborFits:
+    """A fit for each group of fields."""
+
+    parameters: np.ndarray  # (fit, parameter), at the places `P`
+    covariance: np.ndarray  # (fit, parameter, parameter)
+    r_squared: np.ndarray  # the share of the variance that is explained; NaN for a blank field
+    fitted: np.ndarray  # shaped like the fields
+
+    def __getitem__(self, chosen: np.ndarray | slice) -> Self:
+        return type(self)(
+            self.parameters[chosen], self.covariance[chosen], self.r_squared[chosen], self.fitted[chosen]
+        )
+
+    def pointing(self, toward_rad: np.ndarray | float) -> Self:
+        """The same fits, with their wave vectors within a right angle of a direction."""
+        parameters, signs = pointed(self.parameters, toward_rad)
+        covariance = self.covariance * signs[:, None] * signs[..., None]
+        return replace(self, parameters=parameters, covariance=covariance)
+
+    @property
+    def good(self) -> np.ndarray:
+        """The fit explains most of the field, and no bound holds it in place."""
+        low, high = bounds(self.fitted.shape[2:])
+        shared = self.parameters[:, SHARED]
+        inside = (shared > low) & (shared < high)
+        return (self.r_squared >= MIN_R_SQUARED) & inside.all(1)
+
+    @property
+    def amplitudes(self) -> np.ndarray:
+        """(fit, field), complex: the angle is the phase."""
+        return self.parameters[:, COSINES] + 1j * self.parameters[:, SINES]
+
+    @property
+    def angle_rad(self) -> np.ndarray:
+        """Of the wave vector: 0 is rightward, and pi/2 downward."""
+        return self.parameters[:, P.ANGLE]
+
+    @property
+    def waves(self) -> Waves:
+        frequency_cpp = np.exp(self.parameters[:, P.LOG_FREQUENCY])
+        return Waves(frequency_cpp * np.cos(self.angle_rad), frequency_cpp * np.sin(self.angle_rad))
+
+
+def group_norm(fields: np.ndarray) -> np.ndarray:
+    return np.sqrt((fields**2).sum((1, 2, 3)))
+
+
+def fit_batch(fields: np.ndarray) -> GaborFits:
+    """Fit as many groups (group, field, y, x) as memory holds at once."""
+    norm = group_norm(without_mean(fields))
+    blank = norm <= MIN_CONTRAST * group_norm(fields)
+    norm[blank] = 1
+    scale = norm[:, None, None, None]
+    fields = fields / scale
+
+    parameters, _ = pointed(solve(fields), toward_rad=0)
+    model, jacobian = evaluate(parameters, fields.shape[2:])
+    model = model.reshape(fields.shape)
+    residual = fields - model
+    unexplained = (residual**2).sum((1, 2, 3))
+    return GaborFits(
+        parameters=parameters,
+        covariance=parameter_covariance(jacobian, residual),
+        r_squared=np.where(blank, np.nan, 1 - unexplained),
+        fitted=model * scale,
+    )
+
+
+def fit_gabors(fields: np.ndarray) -> GaborFits:
+    """Fit groups of fields (group, field, y, x). Amplitudes are in units of each group's norm."""
+    values_a_group = fields[0].size * parameter_count(fields.shape[1])
+    size = max(1, BATCH_VALUES // values_a_group)
+    batches = (fields[start : start + size].astype(float) for start in range(0, len(fields), size))
+    parts = list(map_ahead(fit_batch, batches))
+    return GaborFits(
+        parameters=np.concatenate([part.parameters for part in parts]),
+        covariance=np.concatenate([part.covariance for part in parts]),
+        r_squared=np.concatenate([part.r_squared for part in parts]),
+        fitted=np.concatenate([part.fitted for part in parts]),
+    )
