@@ -1,57 +1,77 @@
 """Calibrate a rig from views of a chessboard."""
 
+import math
 from dataclasses import dataclass
-from typing import Any
+from numbers import Real
+from typing import Any, NamedTuple
 
 import cv2
 import numpy as np
 
-from ..footage.source import StereoFrame, StereoSource
-from ..support.concurrency import map_ahead
+from ..footage.source import StereoSource, checked_source
+from ..support.arrays import as_numbers
 from ..support.messages import InputError, Progress, silent
-from ..vision.matching import resize
-from ..vision.sizes import MAX_AREA_PX, halvings_to, spread
+from ..vision.sizes import spread
+from .corners import REFINEMENT, distinct_views
 from .model import Calibration, Lens
 
-SEARCHED_PAIRS, MAX_VIEWS, MIN_VIEWS = 150, 40, 5
-SAME_VIEW = 0.015  # of the frame's width
-OUTLIER_FACTOR, OUTLIER_FLOOR_PX = 2.5, 0.5
-USELESS_PX = 3.0
-REFINEMENT = (cv2.TERM_CRITERIA_EPS | cv2.TERM_CRITERIA_COUNT, 60, 1e-6)
+MIN_CORNERS, MAX_CORNERS = 3, 100  # each way
+SEARCHED_PAIRS = 150
+MIN_VIEWS, MAX_VIEWS = 5, 40
+OUTLIER_FACTOR = 2.5  # times the median view's error
+OUTLIER_FLOOR_PX = 0.5  # a view with less error is never an outlier
+USELESS_PX, USELESS_AT_WIDTH_PX = 3.0, 1280  # wider frames are allowed more in proportion
+UNKNOWN: Any = None  # for the arguments that OpenCV fills in
 
 
 @dataclass(frozen=True, eq=False, repr=False)
 class BoardFit:
-    """A calibration with the evidence for it."""
+    """A calibration with the evidence for it.
+
+    Attributes
+    ----------
+    calibration
+        The rig.
+    corners_px
+        The board's corners in every distinct view, shaped (view, eye, corner, xy).
+    used
+        For each view, false if it was dropped as an outlier.
+    pairs
+        How many pairs were searched for the board.
+    reprojection_error_px
+        The root mean square distance of the corners from where the calibration puts them.
+    """
 
     calibration: Calibration
-    corners_px: np.ndarray  # (view, eye, corner, xy) of every distinct view
-    used: np.ndarray  # false for the views that were dropped
+    corners_px: np.ndarray
+    used: np.ndarray
     pairs: int
-    reprojection_error_px: float  # root mean square
+    reprojection_error_px: float
 
     @property
     def row_error_px(self) -> float:
         """The mean vertical mismatch of the corners after rectification."""
-        left, right = (
-            self.calibration.rectify_points(self.corners_px[self.used, eye], eye) for eye in (0, 1)
-        )
+        views = self.corners_px[self.used]
+        left = self.calibration.rectify_points(views[:, 0], eye=0)
+        right = self.calibration.rectify_points(views[:, 1], eye=1)
         return float(abs(left - right)[..., 1].mean())
 
     @property
     def coverage(self) -> float:
         """The share of the frame that the board visited, in the worse eye."""
         assert self.calibration.size
-        covered = np.zeros((2, *self.calibration.size[::-1]), np.uint8)
+        width, height = self.calibration.size
+        covered = np.zeros((2, height, width), np.uint8)
         for view in self.corners_px[self.used].astype(np.int32):
             for eye in (0, 1):
                 cv2.fillConvexPoly(covered[eye], cv2.convexHull(view[eye]), (1,))
-        return float(covered.mean((1, 2)).min())
+        return float(covered.mean(axis=(1, 2)).min())
 
     def __repr__(self) -> str:
         return f"BoardFit({self.summary()})"
 
     def summary(self) -> dict[str, Any]:
+        """The figures that `cyclopean calibrate --json` prints."""
         return {
             "pairs": self.pairs,
             "views": int(self.used.sum()),
@@ -64,79 +84,118 @@ class BoardFit:
         }
 
 
-def find_corners(image: np.ndarray, board: tuple[int, int]) -> np.ndarray | None:
-    scale = halvings_to(MAX_AREA_PX, *image.shape)
-    flags = cv2.CALIB_CB_ADAPTIVE_THRESH | cv2.CALIB_CB_NORMALIZE_IMAGE | cv2.CALIB_CB_FAST_CHECK
-    found, corners = cv2.findChessboardCorners(resize(image, scale), board, flags=flags)
-    if not found:
-        return None
-    grid = ((corners + 0.5) / scale - 0.5).reshape(*board[::-1], 2)
-    # A window that reached the next corner would be pulled toward it.
-    spacing_px = min(np.linalg.norm(np.diff(grid, axis=axis), axis=-1).min() for axis in (0, 1))
-    reach = max(2, int(0.35 * spacing_px))
-    return cv2.cornerSubPix(image, grid.reshape(-1, 1, 2), (reach, reach), (-1, -1), REFINEMENT).reshape(
-        grid.shape
+class Solution(NamedTuple):
+    """The rig that explains some views best, and its reprojection errors."""
+
+    calibration: Calibration
+    error_px: float
+    view_errors_px: np.ndarray  # in each view's worse eye
+
+
+def checked_board(board: object, square: object) -> tuple[tuple[int, int], float]:
+    """A user's board and square, as the plain numbers that OpenCV takes."""
+    corners = as_numbers(board, "The board")
+    if corners.shape != (2,) or corners.dtype.kind == "f":
+        raise InputError(
+            f"The board must be two whole numbers of inner corners, as in (9, 6), not {board!r}."
+        )
+    if not isinstance(square, Real):
+        raise InputError(f"The side of a square must be a number, not {square!r}.")
+    columns, rows = corners.tolist()
+    is_findable = min(columns, rows) >= MIN_CORNERS and max(columns, rows) <= MAX_CORNERS
+    if not (is_findable and 0 < float(square) < math.inf):
+        raise InputError(
+            f"A board needs {MIN_CORNERS} to {MAX_CORNERS} inner corners each way, "
+            "and squares of positive size."
+        )
+    return (columns, rows), float(square)
+
+
+def board_points(board: tuple[int, int], square: float) -> np.ndarray:
+    """The corners (corner, xyz) on the board itself, row by row."""
+    columns, rows = board
+    points = [(x, y, 0) for y in range(rows) for x in range(columns)]
+    return np.array(points, np.float32) * square
+
+
+def solve(views: np.ndarray, points: np.ndarray, size: tuple[int, int]) -> Solution:
+    """Fit each lens alone to views (view, eye, corner, xy) of the board's points, then all together."""
+    boards = [points] * len(views)
+    lefts = list(np.ascontiguousarray(views[:, 0]))
+    rights = list(np.ascontiguousarray(views[:, 1]))
+    left_guess = cv2.calibrateCamera(boards, lefts, size, UNKNOWN, UNKNOWN)[1:3]
+    right_guess = cv2.calibrateCamera(boards, rights, size, UNKNOWN, UNKNOWN)[1:3]
+    found = cv2.stereoCalibrateExtended(
+        boards,
+        lefts,
+        rights,
+        *left_guess,
+        *right_guess,
+        size,
+        UNKNOWN,
+        UNKNOWN,
+        flags=cv2.CALIB_USE_INTRINSIC_GUESS,
+        criteria=REFINEMENT,
     )
+    error_px, left_matrix, left_distortion, right_matrix, right_distortion, rotation, translation = found[:7]
+    view_errors_px = found[-1]  # (view, eye)
+    lenses = Lens(left_matrix, left_distortion.ravel()), Lens(right_matrix, right_distortion.ravel())
+    calibration = Calibration(lenses, rotation, translation.ravel(), size)
+    return Solution(calibration, error_px, view_errors_px.max(axis=1))
 
 
-def find_view(pair: StereoFrame, board: tuple[int, int]) -> np.ndarray | None:
-    left = find_corners(pair.left, board)
-    right = None if left is None else find_corners(pair.right, board)
-    if left is None or right is None:
-        return None
-    # The finder may start from any corner that the board's symmetry allows.
-    turns = [np.rot90(right, k) for k in range(4) if np.rot90(right, k).shape == left.shape]
-    right = min(turns, key=lambda turned: float(np.var(turned - left, axis=(0, 1)).sum()))
-    return np.stack([left, right]).reshape(2, -1, 2)
-
-
-def solve(
-    views: np.ndarray, model: np.ndarray, size: tuple[int, int]
-) -> tuple[Calibration, float, np.ndarray]:
-    """A calibration, its reprojection error, and that of each view."""
-    models, eyes = [model] * len(views), [list(np.ascontiguousarray(views[:, eye])) for eye in (0, 1)]
-    blank: Any = None
-    guesses = [part for eye in eyes for part in cv2.calibrateCamera(models, eye, size, blank, blank)[1:3]]
-    error_px, m1, d1, m2, d2, rotation, translation, *_, view_errors_px = cv2.stereoCalibrateExtended(
-        models, *eyes, *guesses, size, blank, blank, flags=cv2.CALIB_USE_INTRINSIC_GUESS, criteria=REFINEMENT
-    )  # type: ignore[call-overload]
-    lenses = Lens(m1, d1.ravel()), Lens(m2, d2.ravel())
-    return Calibration(lenses, rotation, translation.ravel(), size), error_px, view_errors_px.max(1)
+def solve_without_outliers(
+    views: np.ndarray, points: np.ndarray, size: tuple[int, int]
+) -> tuple[Solution, np.ndarray]:
+    """Drop the worst view until none stands out. Also returns which views are still used."""
+    used = np.ones(len(views), bool)
+    while True:
+        solution = solve(views[used], points, size)
+        errors_px = solution.view_errors_px
+        limit_px = max(OUTLIER_FACTOR * np.median(errors_px), OUTLIER_FLOOR_PX)
+        if errors_px.max() <= limit_px or used.sum() == MIN_VIEWS:
+            return solution, used
+        worst = np.flatnonzero(used)[errors_px.argmax()]
+        used[worst] = False
 
 
 def calibrate(
     source: StereoSource, board: tuple[int, int], square: float = 1.0, *, progress: Progress = silent
 ) -> BoardFit:
-    """Calibrate from a chessboard with `board` inner corners. The baseline takes the unit of `square`."""
-    if not (3 <= min(board) <= max(board) <= 100 and square > 0):
-        raise InputError("A board needs 3 to 100 inner corners each way, and squares of positive size.")
+    """Calibrate a rig from footage of a chessboard.
+
+    Parameters
+    ----------
+    source
+        Footage in which both eyes see the whole board in at least five poses.
+    board
+        The board's inner corners, as (columns, rows).
+    square
+        The side of a square. The baseline takes its unit.
+    progress
+        Called after each pair that is searched.
+
+    Returns
+    -------
+    BoardFit
+        The calibration, with the views that it rests on and its errors in pixels.
+    """
+    source = checked_source(source)
+    board, square = checked_board(board, square)
     numbers = spread(np.arange(len(source)), SEARCHED_PAIRS)
-    distinct: list[np.ndarray] = []
-    for done, view in enumerate(map_ahead(lambda pair: find_view(pair, board), source.read(numbers)), 1):
-        if view is not None and all(
-            abs(view - seen).mean() > SAME_VIEW * source.width / 2 for seen in distinct
-        ):
-            distinct.append(view)
-        progress("Finding the board", done, len(numbers))
+    distinct = distinct_views(source, numbers, board, progress)
     if len(distinct) < MIN_VIEWS:
         raise InputError(
             f"Both eyes saw a {board[0]}x{board[1]} board in {len(distinct)} distinct views; {MIN_VIEWS} are "
             "needed. Count the inner corners, not the squares, and show the board in many poses."
         )
     views = spread(np.array(distinct), MAX_VIEWS)
-    model = np.array([(x, y, 0) for y in range(board[1]) for x in range(board[0])], np.float32) * square
-    used = np.ones(len(views), bool)
-    while True:
-        calibration, error_px, errors_px = solve(views[used], model, (source.width, source.height))
-        if (
-            errors_px.max() <= max(OUTLIER_FACTOR * np.median(errors_px), OUTLIER_FLOOR_PX)
-            or used.sum() == MIN_VIEWS
-        ):
-            break
-        used[np.flatnonzero(used)[errors_px.argmax()]] = False
-    if not error_px < USELESS_PX * max(1, source.width / 1280):
+    size = source.width, source.height
+    solution, used = solve_without_outliers(views, board_points(board, square), size)
+    useless_px = USELESS_PX * max(1, source.width / USELESS_AT_WIDTH_PX)
+    if not solution.error_px < useless_px:  # also where it is not a number
         raise InputError(
-            f"No rig explains these views: the reprojection error is {error_px:.1f} px. "
+            f"No rig explains these views: the reprojection error is {solution.error_px:.1f} px. "
             "Hold a flat board still in each pose, and check that the eyes are in step."
         )
-    return BoardFit(calibration, views, used, len(numbers), error_px)
+    return BoardFit(solution.calibration, views, used, len(numbers), solution.error_px)

@@ -12,8 +12,15 @@ import yaml
 from ..support.messages import InputError
 from ..support.paths import read_text
 
-MAX_BYTES = 2**24
 Document = dict[str, Any]
+
+MAX_BYTES = 2**24
+QUOTED_CHARACTERS = 160
+# OpenCV's "%YAML:1.0" is not valid YAML, and XML takes no "#" after its end.
+SKIPPED_LINES = ("#", "%YAML")
+ZED_SECTION = re.compile(r"^\s*\[STEREO\]", re.MULTILINE | re.IGNORECASE)
+KITTI_ROW = re.compile(r"^\s*(P\w*:|K_\d\d:)?( *[-+.\deE]+(?= |$)){9,}$", re.MULTILINE)
+SYNTAX_ERRORS = (yaml.YAMLError, ElementTree.ParseError, configparser.Error, RecursionError)
 
 
 def numbers(node: Any) -> np.ndarray:
@@ -25,11 +32,27 @@ def numbers(node: Any) -> np.ndarray:
     return np.array(node, float).ravel()
 
 
+def significant_lines(text: str) -> list[str]:
+    """The lines that say something, with every blank a plain space."""
+    lines = text.replace("\N{NO-BREAK SPACE}", " ").expandtabs().splitlines()
+    return [line.rstrip() for line in lines if line.strip() and not line.lstrip().startswith(SKIPPED_LINES)]
+
+
 def from_xml(element: ElementTree.Element) -> Any:
-    return {child.tag: from_xml(child) for child in element} or (element.text or "").strip()
+    """An element's children by their tags, or its text if it has none."""
+    if len(element):
+        return {child.tag: from_xml(child) for child in element}
+    return (element.text or "").strip()
 
 
-def from_lines(lines: list[str]) -> Document:
+def from_sections(lines: list[str]) -> Document:
+    """ZED's `[SECTION]` and `key=value`, with sections in upper case and keys in lower."""
+    parser = configparser.ConfigParser(interpolation=None, strict=False, inline_comment_prefixes=("#", ";"))
+    parser.read_string("\n".join(line.strip() for line in lines))
+    return {name.upper(): dict(section) for name, section in parser.items()}
+
+
+def from_rows(lines: list[str]) -> Document:
     """KITTI's `key: numbers`. Rows without a key are the projections, in order."""
     document: Document = {}
     for row, line in enumerate(lines):
@@ -38,35 +61,28 @@ def from_lines(lines: list[str]) -> Document:
     return document
 
 
+def parse(lines: list[str]) -> Any:
+    """What the lines hold, in whichever syntax they have. A file's suffix does not tell which."""
+    text = "\n".join(lines)
+    if text.lstrip().startswith("<"):
+        return from_xml(ElementTree.fromstring(text.lstrip()))
+    if ZED_SECTION.search(text):
+        return from_sections(lines)
+    if KITTI_ROW.search(text) and "[" not in text:
+        return from_rows(lines)
+    # The base loader leaves every value as text and ignores OpenCV's tags.
+    return yaml.load(text, yaml.BaseLoader)
+
+
 def read_document(path: Path) -> Document:
+    """The keys and values in a file. Numbers are left as text, for `numbers` to read."""
     if path.stat().st_size > MAX_BYTES:
         raise InputError(f"{path} is too large to be a calibration file.")
-    lines = [
-        line.rstrip().expandtabs() for line in read_text(path).replace("\N{NO-BREAK SPACE}", " ").splitlines()
-    ]
-    lines = [line for line in lines if line and not line.lstrip().startswith(("#", "%YAML"))]
-    text = "\n".join(lines)
     try:
-        if text.lstrip().startswith("<"):
-            document = from_xml(ElementTree.fromstring(text.lstrip()))
-        elif re.search(r"^\s*\[STEREO\]", text, re.MULTILINE | re.IGNORECASE):
-            parser = configparser.ConfigParser(
-                interpolation=None, strict=False, inline_comment_prefixes=("#", ";")
-            )
-            parser.read_string("\n".join(line.strip() for line in lines))
-            document = {name.upper(): dict(section) for name, section in parser.items()}
-        elif (
-            re.search(r"^\s*(P\w*:|K_\d\d:)?( *[-+.\deE]+(?= |$)){9,}$", text, re.MULTILINE)
-            and "[" not in text
-        ):
-            document = from_lines(lines)
-        else:
-            # The base loader leaves every value as text and ignores OpenCV's tags.
-            document = yaml.load(text, yaml.BaseLoader)
-    except (yaml.YAMLError, ElementTree.ParseError, configparser.Error, RecursionError) as error:
-        raise InputError(
-            f"{path} cannot be read as a calibration: {' '.join(str(error).split())[:160]}"
-        ) from error
+        document = parse(significant_lines(read_text(path)))
+    except SYNTAX_ERRORS as error:
+        cause = " ".join(str(error).split())[:QUOTED_CHARACTERS]
+        raise InputError(f"{path} cannot be read as a calibration: {cause}") from error
     if not isinstance(document, dict):
         raise InputError(f"{path} is not a calibration file.")
     return document

@@ -8,7 +8,19 @@ from ..support.settings import Settings, setting
 
 @dataclass(frozen=True, kw_only=True)
 class FootageSettings(Settings):
-    """How a recording is read."""
+    """How a recording is read.
+
+    Attributes
+    ----------
+    layout
+        How one picture holds both eyes. In the "half" layouts each eye is squeezed to half its size.
+    offset
+        Frames by which the right eye starts late; negative if early. Unset, it is found from the motion.
+    swap_eyes
+        Whether to exchange left and right.
+    start_s, end_s
+        The stretch to use, in seconds from the start of the recording. The end is not included.
+    """
 
     layout: Literal["auto", "side-by-side", "over-under", "half-side-by-side", "half-over-under"] = setting(
         "auto", "How one picture holds both eyes."

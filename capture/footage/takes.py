@@ -6,7 +6,7 @@ from itertools import count
 from pathlib import Path
 
 from ..support.messages import InputError
-from .video import SYNTHETIC_TAG, open_video
+from .containers import SYNTHETIC_TAG, open_video
 
 
 def is_synthetic(path: Path) -> bool:
@@ -20,5 +20,6 @@ def set_aside(path: Path) -> Path | None:
     """Rename `clip.mkv`, if it exists, to the first free one of `clip.earlier-1.mkv` and so on."""
     if not os.path.lexists(path):
         return None
-    candidates = (path.with_stem(f"{path.stem}.earlier-{number}") for number in count(1))
-    return path.rename(next(other for other in candidates if not os.path.lexists(other)))
+    names = (path.with_stem(f"{path.stem}.earlier-{number}") for number in count(1))
+    free = next(name for name in names if not os.path.lexists(name))
+    return path.rename(free)

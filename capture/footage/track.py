@@ -1,12 +1,15 @@
 """One eye's timed frames, wherever they come from."""
 
+import math
 from abc import ABC, abstractmethod
 from collections.abc import Iterator, Sequence
+from numbers import Real
 from pathlib import Path
 
 import cv2
 import numpy as np
 
+from ..support.arrays import as_numbers
 from ..support.messages import Finding, InputError
 from ..support.outputs import NO_INPUTS
 from ..support.provenance import digest
@@ -14,6 +17,9 @@ from ..vision.colour import convert
 
 MAX_SIDE_PX = 16_384
 ASSUMED_RATE_HZ = 25.0
+Y_AXIS, X_AXIS = 0, 1  # of an image
+SAMPLED_FRAMES = 4
+SAMPLED_BLOCKS, BLOCK_BYTES = 8, 16_384
 
 
 class Track(ABC):
@@ -27,7 +33,7 @@ class Track(ABC):
     colour = False
     synthetic: str | None = None  # for rendered footage, how it was made
     held = False  # true where reading costs no decoding
-    pixel_aspect = 1.0
+    pixel_aspect = 1.0  # a pixel's width over its height
     findings: tuple[Finding, ...] = ()
     inputs = NO_INPUTS
 
@@ -52,21 +58,73 @@ class Track(ABC):
         return self.width, self.height
 
     def check_size(self) -> None:
+        """Refuse frames so large that they would exhaust the memory."""
         if max(self.width, self.height) > MAX_SIDE_PX:
             raise InputError(
                 f"{self.name} has frames of {self.width}x{self.height}; the limit is {MAX_SIDE_PX} a side."
             )
 
 
+def a_few_of(count: int) -> slice:
+    """Picks a few of `count` frames, evenly spaced from the first."""
+    return slice(None, None, max(1, count // SAMPLED_FRAMES))
+
+
 def sample_bytes(path: Path) -> bytes:
-    """A file's size and eight spread blocks: enough to recognise it without reading gigabytes."""
+    """A file's size and a few spread blocks: enough to recognise it without reading gigabytes."""
     size = path.stat().st_size
     blocks = [str(size).encode()]
     with path.open("rb") as file:
-        for eighth in range(8):
-            file.seek(size * eighth // 8)
-            blocks.append(file.read(16_384))
+        for block in range(SAMPLED_BLOCKS):
+            file.seek(size * block // SAMPLED_BLOCKS)
+            blocks.append(file.read(BLOCK_BYTES))
     return b"".join(blocks)
+
+
+class ArrayTrack(Track):
+    """Frames that are already in an array.
+
+    Parameters
+    ----------
+    images
+        uint8, shaped (frame, y, x) or (frame, y, x, RGB).
+    rate_hz
+        Frames a second.
+    name
+        What messages call the array. It begins a sentence.
+    """
+
+    images: np.ndarray
+    held = True
+
+    def __init__(self, images: np.ndarray, rate_hz: float, name: str) -> None:
+        images = as_numbers(images, name)
+        is_grey = images.ndim == 3
+        is_rgb = images.ndim == 4 and images.shape[3] == 3
+        if images.dtype != np.uint8 or not (is_grey or is_rgb) or 0 in images.shape[1:]:
+            raise InputError(
+                f"{name} must be uint8, shaped (frame, y, x) or (frame, y, x, 3); "
+                f"it is {images.dtype}, shaped {images.shape}."
+            )
+        if not isinstance(rate_hz, Real) or math.isinf(rate_hz):
+            raise InputError(f"rate_hz must be a number of frames a second, not {rate_hz!r}.")
+        if not float(rate_hz) > 0:
+            raise InputError(f"rate_hz must be positive, not {rate_hz}.")
+        self.images = images
+        self.name = name
+        self.height, self.width = images.shape[1:3]
+        self.times_s = np.arange(len(images)) / float(rate_hz)
+        self.colour = is_rgb
+
+    def read(self, frames: Sequence[int], colour: bool) -> Iterator[np.ndarray]:
+        for frame in frames:
+            yield convert(np.ascontiguousarray(self.images[frame]), colour)
+
+    def fingerprint(self) -> str:
+        return digest(image.tobytes() for image in self.images[a_few_of(len(self))])
+
+    def revision(self) -> str:
+        return digest(image.tobytes() for image in self.images)
 
 
 class DerivedTrack(Track):
@@ -74,9 +132,14 @@ class DerivedTrack(Track):
 
     def __init__(self, base: Track) -> None:
         self.base = base
-        self.name, self.width, self.height = base.name, base.width, base.height
-        self.times_s, self.timed, self.findings = base.times_s, base.timed, base.findings
-        self.colour, self.synthetic, self.held = base.colour, base.synthetic, base.held
+        self.name = base.name
+        self.width, self.height = base.width, base.height
+        self.times_s = base.times_s
+        self.timed = base.timed
+        self.colour = base.colour
+        self.synthetic = base.synthetic
+        self.held = base.held
+        self.findings = base.findings
         self.inputs = base.inputs
 
     @property
@@ -91,15 +154,15 @@ class DerivedTrack(Track):
 
 
 class StretchedTrack(DerivedTrack):
-    """A track whose pixels are `aspect` times as wide as tall, shown with square ones."""
+    """Pictures of `stored_size` whose pixels are `aspect` times as wide as tall, shown with square ones."""
 
-    def __init__(self, base: Track, aspect: float) -> None:
+    def __init__(self, base: Track, stored_size: tuple[int, int], aspect: float) -> None:
         super().__init__(base)
-        self._stretch(aspect)
-
-    def _stretch(self, aspect: float) -> None:
-        self._stored_size = self.width, self.height
-        self.width, self.height = round(self.width * max(aspect, 1)), round(self.height / min(aspect, 1))
+        self._stored_size = stored_size
+        width, height = stored_size
+        # One side grows and neither shrinks, so that no detail is lost.
+        self.width = round(width * max(aspect, 1))
+        self.height = round(height / min(aspect, 1))
         self.check_size()
 
     @property
@@ -107,26 +170,35 @@ class StretchedTrack(DerivedTrack):
         return self._stored_size
 
     def show(self, image: np.ndarray) -> np.ndarray:
+        """This track's frame, from that of its base."""
         return cv2.resize(image, (self.width, self.height), interpolation=cv2.INTER_CUBIC)
 
     def read(self, frames: Sequence[int], colour: bool) -> Iterator[np.ndarray]:
         return map(self.show, self.base.read(frames, colour))
 
 
+def square_pixels(track: Track) -> Track:
+    """A track as a player shows it."""
+    if track.pixel_aspect == 1:
+        return track
+    return StretchedTrack(track, (track.width, track.height), track.pixel_aspect)
+
+
 class HalfTrack(StretchedTrack):
-    """One eye of a picture that holds both."""
+    """One eye of a picture that holds both: its first (`side` 0) or its last half along `axis`."""
 
     def __init__(self, base: Track, axis: int, side: int, aspect: float) -> None:
-        super().__init__(base, 1)
-        self.axis, self.side = axis, side
-        self.height, self.width = base.height // (2 - axis), base.width // (1 + axis)
-        self._stretch(aspect)
+        size = (base.width // 2, base.height) if axis == X_AXIS else (base.width, base.height // 2)
+        super().__init__(base, size, aspect)
+        self.axis = axis
+        self.side = side
 
     @staticmethod
     def cut(image: np.ndarray, axis: int, side: int) -> np.ndarray:
+        """Half of an image. At an odd size, the middle row or column belongs to neither."""
         half = image.shape[axis] // 2
         part = np.s_[-half:] if side else np.s_[:half]
-        return np.ascontiguousarray(image[:, part] if axis else image[part])
+        return np.ascontiguousarray(image[:, part] if axis == X_AXIS else image[part])
 
     def show(self, image: np.ndarray) -> np.ndarray:
         return super().show(self.cut(image, self.axis, self.side))
@@ -135,45 +207,17 @@ class HalfTrack(StretchedTrack):
         return f"{self.base.revision()} side {self.side}"
 
 
-def square_pixels(track: Track) -> Track:
-    return track if track.pixel_aspect == 1 else StretchedTrack(track, track.pixel_aspect)
-
-
 class HeldTrack(DerivedTrack):
-    """A track with some of its grey frames in memory."""
+    """A track with some of its `frames` in memory, as grey `images` (frame, y, x)."""
 
     def __init__(self, base: Track, frames: np.ndarray, images: np.ndarray) -> None:
         super().__init__(base)
-        self.held, self.images = True, dict(zip(frames.tolist(), images))
+        self.held = True
+        self.images = dict(zip(frames.tolist(), images))
 
     def read(self, frames: Sequence[int], colour: bool) -> Iterator[np.ndarray]:
         if colour:
             return self.base.read(frames, colour)
-        rest = self.base.read([frame for frame in frames if frame not in self.images], colour)
-        return (self.images[frame] if frame in self.images else next(rest) for frame in frames)
-
-
-class ArrayTrack(Track):
-    """Frames that are already in an array."""
-
-    def __init__(self, images: np.ndarray, rate_hz: float, name: str) -> None:
-        if images.dtype != np.uint8 or images.ndim < 3 or images.shape[3:] not in ((), (3,)):
-            raise InputError(
-                f"{name} must be uint8, shaped (frame, y, x) or (frame, y, x, 3); "
-                f"it is {images.dtype}, shaped {images.shape}."
-            )
-        if not rate_hz > 0:
-            raise InputError(f"rate_hz must be positive, not {rate_hz}.")
-        self.images, self.name, self.held = images, name, True
-        self.height, self.width = images.shape[1:3]
-        self.times_s = np.arange(len(images)) / rate_hz
-        self.colour = images.ndim == 4
-
-    def read(self, frames: Sequence[int], colour: bool) -> Iterator[np.ndarray]:
-        return (convert(np.ascontiguousarray(self.images[frame]), colour) for frame in frames)
-
-    def fingerprint(self) -> str:
-        return digest(image.tobytes() for image in self.images[:: max(1, len(self) // 4)])
-
-    def revision(self) -> str:
-        return digest(image.tobytes() for image in self.images)
+        missing = [frame for frame in frames if frame not in self.images]
+        decoded = self.base.read(missing, colour)
+        return (self.images[frame] if frame in self.images else next(decoded) for frame in frames)

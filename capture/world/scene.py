@@ -3,94 +3,91 @@
 from dataclasses import dataclass
 from functools import lru_cache
 
-import cv2
 import numpy as np
 from scipy.spatial.transform import Rotation
-from skimage import data
 
 from ..support.seeds import random_generator
+from .textures import PHOTOGRAPHS, TEXTURE_PX, TEXTURES, build_atlas
 
-TEXTURE_PX = 512
-BLUR_LEVELS = 6
+SCENE_DRAWS, RIG_DRAWS, NOISE_DRAWS = range(3)  # the purposes that one seed serves
+
+GARDEN_M = 16.0  # from its middle to a wall
 PATH_RADIUS_M = 4.0
-GARDEN_M = 16.0
+WALLS = 4
+GROUND_TEXELS_PER_M, WALL_TEXELS_PER_M = 160, 45
+
+# A scattered surface's clearance is its distance from the path. Farther ones are higher, larger and coarser.
 SURFACES = 420
-# All are in the public domain or CC0, and ship inside scikit-image.
-PHOTOGRAPHS = ("gravel", "grass", "brick", "camera", "astronaut", "chelsea", "coffee", "rocket")
-LEAF_TINTS = ((0.7, 1, 0.55), (1, 0.8, 0.5), (1, 1, 0.7), (0.8, 0.95, 0.9))
+SIDES = (-1, 1, 1)  # a third lie inside the path, and the rest outside
+MIN_CLEARANCE_M, MAX_CLEARANCE_M = 0.9, 8
+CEILING_M, CEILING_SLOPE = 0.8, 0.7  # the greatest height at the path, and its rise with clearance
+HEIGHT_EXPONENT = 1.5  # above 1, so that most lie low
+MAX_TURNS_RAD = (np.pi, 0.6, np.pi)  # yaw, pitch and roll
+HALF_SIZES_M, SIZE_EXPONENT = (0.08, 0.35), 0.8  # at a clearance of 1 m, and their growth with it
+TEXELS_PER_M = (300, 600)  # at the path
+ROUND_SHARE = 0.5
 
 
 @dataclass(frozen=True)
 class Scene:
-    """Flat surfaces, each the points `centre + s * across + t * down` for s and t within +-1."""
+    """Flat surfaces, each the points `centre + s * across + t * down` for s and t within +-1.
+
+    Every array but the atlas has one entry a surface.
+    """
 
     frames_m: np.ndarray  # (surface, xyz, [across, down, centre])
-    is_round: np.ndarray
-    texture: np.ndarray
+    is_round: np.ndarray  # an ellipse, or else a rectangle
+    texture: np.ndarray  # its column of the atlas
     texels_per_m: np.ndarray
-    texel_offset: np.ndarray  # (surface, 2)
-    atlas: np.ndarray  # a row of textures for each level of blur
-
-
-def leaf_litter(tint: tuple[float, float, float], rng: np.random.Generator) -> np.ndarray:
-    """Overlapping leaves whose sizes follow a power law, which gives a natural spectrum."""
-    side = 2 * TEXTURE_PX
-    canvas = np.full((side, side, 3), 100, np.uint8)
-    for radius in np.minimum(7 * rng.uniform(0, 1, 9000) ** -0.5, 140):
-        centre = rng.integers(0, side, 2).tolist()
-        axes = int(radius * 1.4), int(radius * rng.uniform(0.25, 1))
-        colour = rng.uniform(25, 255) * np.array(tint) * rng.uniform(0.85, 1, 3)
-        cv2.ellipse(canvas, centre, axes, rng.uniform(0, 180), 0, 360, colour.tolist(), -1)
-    return cv2.resize(canvas, (TEXTURE_PX, TEXTURE_PX), interpolation=cv2.INTER_AREA)
-
-
-def photograph(name: str, rng: np.random.Generator) -> np.ndarray:
-    image = getattr(data, name)()
-    if image.ndim == 2:
-        image = (image[..., None] * rng.uniform([0.9, 0.85, 0.6], 1)).astype(np.uint8)
-    side = min(image.shape[:2])
-    return cv2.resize(image[:side, :side], (TEXTURE_PX, TEXTURE_PX), interpolation=cv2.INTER_CUBIC)
-
-
-def build_atlas(rng: np.random.Generator) -> np.ndarray:
-    level = [photograph(name, rng) for name in PHOTOGRAPHS] + [leaf_litter(tint, rng) for tint in LEAF_TINTS]
-    rows = [np.hstack(level)]
-    for octave in range(BLUR_LEVELS - 1):
-        level = [cv2.GaussianBlur(texture, (0, 0), 0.87 * 2**octave) for texture in level]
-        rows.append(np.hstack(level))
-    return np.vstack(rows)
+    texel_offset: np.ndarray  # (surface, [across, down])
+    atlas: np.ndarray
 
 
 def enclosure() -> np.ndarray:
-    """The ground, and four walls that lean in to meet overhead."""
-    ground = np.array([[GARDEN_M, 0, 0], [0, 0, GARDEN_M], [0, 0, 0]]).T
-    wall = np.array([[GARDEN_M, 0, 0], [0, GARDEN_M, GARDEN_M / 2], [0, -GARDEN_M, GARDEN_M / 2]]).T
+    """The frames of the ground, and of four walls that lean in to meet overhead."""
+    ground = np.column_stack([[GARDEN_M, 0, 0], [0, 0, GARDEN_M], [0, 0, 0]])
+    wall = np.column_stack([[GARDEN_M, 0, 0], [0, GARDEN_M, GARDEN_M / 2], [0, -GARDEN_M, GARDEN_M / 2]])
     turns = Rotation.from_euler("y", [[0], [90], [180], [270]], degrees=True).as_matrix()
     return np.concatenate([[ground], turns @ wall])
 
 
+def draw_places(rng: np.random.Generator) -> tuple[np.ndarray, np.ndarray]:
+    """The centres (surface, xyz) of the scattered surfaces, and their clearances."""
+    side = rng.choice(SIDES, SURFACES)
+    room_m = np.where(side > 0, MAX_CLEARANCE_M, PATH_RADIUS_M)
+    clearance_m = np.exp(rng.uniform(np.log(MIN_CLEARANCE_M), np.log(room_m)))
+    bearing_rad = rng.uniform(0, 2 * np.pi, SURFACES)
+    radius_m = PATH_RADIUS_M + side * clearance_m
+    ceiling_m = CEILING_M + CEILING_SLOPE * clearance_m
+    height_m = rng.uniform(0, 1, SURFACES) ** HEIGHT_EXPONENT * ceiling_m
+    centres_m = np.stack([radius_m * np.cos(bearing_rad), -height_m, radius_m * np.sin(bearing_rad)], axis=1)
+    return centres_m, clearance_m
+
+
+def draw_frames(centres_m: np.ndarray, clearance_m: np.ndarray, rng: np.random.Generator) -> np.ndarray:
+    """A slant and a size for the surface at each centre, as in `Scene.frames_m`."""
+    turns_rad = rng.uniform(-1, 1, (SURFACES, 3)) * MAX_TURNS_RAD
+    directions = Rotation.from_euler("YXZ", turns_rad).as_matrix()[..., :2]
+    growth = clearance_m[:, None, None] ** SIZE_EXPONENT
+    half_sizes_m = rng.uniform(*HALF_SIZES_M, (SURFACES, 1, 2)) * growth
+    return np.concatenate([directions * half_sizes_m, centres_m[..., None]], axis=2)
+
+
 @lru_cache(maxsize=2)
 def build_scene(seed: int) -> Scene:
-    """Scatter slanted surfaces on both sides of a circular path, larger where they are farther."""
-    rng = random_generator(seed, 0)
-    side = rng.choice([-1, 1, 1], SURFACES)
-    clearance_m = np.exp(rng.uniform(np.log(0.9), np.log(np.where(side > 0, 8, PATH_RADIUS_M))))
-    bearing = rng.uniform(0, 2 * np.pi, SURFACES)
-    radius_m = PATH_RADIUS_M + side * clearance_m
-    height_m = rng.uniform(0, 1, SURFACES) ** 1.5 * (0.8 + 0.7 * clearance_m)
-    centres = np.stack([radius_m * np.cos(bearing), -height_m, radius_m * np.sin(bearing)], 1)
-    yaw_pitch_roll = rng.uniform(-1, 1, (SURFACES, 3)) * [np.pi, 0.6, np.pi]
-    axes = Rotation.from_euler("YXZ", yaw_pitch_roll).as_matrix()[..., :2]
-    half_sizes_m = rng.uniform(0.08, 0.35, (SURFACES, 1, 2)) * clearance_m[:, None, None] ** 0.8
-    scattered = np.concatenate([axes * half_sizes_m, centres[..., None]], 2)
-
-    fixed = enclosure()
-    count, textures = len(fixed) + SURFACES, len(PHOTOGRAPHS) + len(LEAF_TINTS)
+    """The ground, the walls, and slanted surfaces scattered on both sides of a circular path."""
+    rng = random_generator(seed, SCENE_DRAWS)
+    centres_m, clearance_m = draw_places(rng)
+    frames_m = draw_frames(centres_m, clearance_m, rng)
+    is_round = rng.random(SURFACES) < ROUND_SHARE
+    textures = rng.integers(TEXTURES, size=WALLS + SURFACES)
+    texels_per_m = rng.uniform(*TEXELS_PER_M, SURFACES) / (1 + clearance_m)
+    texel_offset = rng.uniform(0, 2 * TEXTURE_PX, (1 + WALLS + SURFACES, 2))
     return Scene(
-        frames_m=np.concatenate([fixed, scattered]),
-        is_round=np.r_[np.zeros(len(fixed), bool), rng.random(SURFACES) < 0.5],
-        texture=np.r_[PHOTOGRAPHS.index("gravel"), rng.integers(textures, size=count - 1)],
-        texels_per_m=np.r_[160, [45] * 4, rng.uniform(300, 600, SURFACES) / (1 + clearance_m)],
-        texel_offset=rng.uniform(0, 2 * TEXTURE_PX, (count, 2)),
+        frames_m=np.concatenate([enclosure(), frames_m]),
+        is_round=np.concatenate([np.zeros(1 + WALLS, bool), is_round]),
+        texture=np.concatenate([[PHOTOGRAPHS.index("gravel")], textures]),
+        texels_per_m=np.concatenate([[GROUND_TEXELS_PER_M], [WALL_TEXELS_PER_M] * WALLS, texels_per_m]),
+        texel_offset=texel_offset,
         atlas=build_atlas(rng),
     )

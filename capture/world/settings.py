@@ -7,7 +7,25 @@ from ..support.settings import Settings, setting
 
 @dataclass(frozen=True, kw_only=True)
 class WorldSettings(Settings):
-    """The rig that films the synthetic world. Baseline, size and rate default to the poster's."""
+    """The rig that films the synthetic world. Baseline, size and rate default to the poster's.
+
+    Attributes
+    ----------
+    frames, rate_hz
+        The length of the movie, and its frames a second.
+    width_px, height_px, field_of_view_deg
+        Each eye's frame, and the angle that its width spans.
+    baseline_m, vergence_deg
+        The distance between the cameras, and the angle between their axes; positive is toed in.
+    speed
+        The pace of the head; 1 is a cat's stroll and 0 is still.
+    distortion
+        Radial distortion at the frame's corner; negative is barrel.
+    tilt_deg, roll_deg
+        How far the right camera looks down, and is turned about its axis.
+    noise
+        The SD of the sensor noise, in grey levels.
+    """
 
     frames: int = setting(200, "Length of the movie.", (2, 1_000_000))
     width_px: int = setting(752, "Width of each eye's frame.", (64, 4096))

@@ -2,7 +2,7 @@ import cv2
 import numpy as np
 import pytest
 
-from capture import World, WorldSettings
+from capture import FootageSettings, InputError, World, WorldSettings
 from capture.world.render import cast
 
 SMALL = {"width_px": 320, "height_px": 240, "noise": 0}
@@ -10,12 +10,8 @@ SMALL = {"width_px": 320, "height_px": 240, "noise": 0}
 
 def test_the_defaults_are_the_posters():
     settings = WorldSettings()
-    assert (settings.width_px, settings.height_px, settings.rate_hz, settings.baseline_m) == (
-        752,
-        583,
-        25,
-        0.048,
-    )
+    assert (settings.width_px, settings.height_px) == (752, 583)
+    assert (settings.rate_hz, settings.baseline_m) == (25, 0.048)
 
 
 def test_the_seed_decides_every_pixel():
@@ -58,3 +54,30 @@ def test_true_disparity_maps_one_eye_onto_the_other(rig):
 def test_sensor_noise_has_its_stated_size():
     clean, noisy = (World(WorldSettings(**SMALL | {"noise": sd})).image(0, 0).astype(float) for sd in (0, 4))
     assert (noisy - clean).std((0, 1)) == pytest.approx([4] * 3, rel=0.05)
+
+
+@pytest.mark.parametrize(
+    ("arguments", "cause"),
+    [
+        ([3], "must be a WorldSettings, not int"),
+        ([{"frames": 5}], "must be a WorldSettings, not dict"),
+        ([FootageSettings()], "must be a WorldSettings, not FootageSettings"),
+        ([None, -1], "seed must be a whole number"),
+    ],
+)
+def test_a_world_names_a_wrong_argument(arguments, cause):
+    with pytest.raises(InputError, match=cause):
+        World(*arguments)
+
+
+@pytest.mark.parametrize("frame", [-1, 10, 1.5, "0", None, [0, 1]])
+def test_only_frames_of_the_movie_have_a_disparity(frame):
+    with pytest.raises(InputError, match="frame must be a whole number from 0 to 9"):
+        World(WorldSettings(**SMALL, frames=10)).disparity_px(frame)
+
+
+def test_there_is_no_third_eye():
+    world = World(WorldSettings(**SMALL, frames=10))
+    assert world.image(np.int64(9), 1).shape == (240, 320, 3)
+    with pytest.raises(InputError, match="eye must be a whole number from 0 to 1"):
+        world.image(0, 2)

@@ -89,6 +89,15 @@ def test_every_format_gives_the_same_rig_however_it_was_saved(tmp_path, kind, fo
         assert rig.lenses[1].matrix == pytest.approx(MATRIX, abs=1e-3)
 
 
+@pytest.mark.parametrize("blank", ["\t", "\N{NO-BREAK SPACE}"])
+@pytest.mark.parametrize("kind", ["kalibr", "kitti"])
+def test_any_blank_serves_as_a_space(tmp_path, kind, blank):
+    ((name, text),) = files_of(kind).items()
+    (tmp_path / name).write_bytes(text.replace(": ", f":{blank}").encode())
+    (rig,) = read_calibration(tmp_path)
+    assert rig.rotation == pytest.approx(TILT, abs=1e-6)
+
+
 def test_two_bare_rows_are_the_projections(tmp_path):
     (tmp_path / "calib.txt").write_text("\n".join(row(np.c_[MATRIX, MATRIX @ t]) for t in (0 * SHIFT, SHIFT)))
     (rig,) = read_calibration(tmp_path / "calib.txt")
@@ -170,7 +179,7 @@ def test_a_fisheye_lens_is_equidistant(tmp_path):
 def test_calibrating_recovers_a_known_rig_and_drops_a_bad_view():
     eyes = board_views(14)
     eyes[1, 3] = np.roll(eyes[1, 3], 5, 0)
-    fit = calibrate(source_of(eyes), (9, 6), square=0.05)
+    fit = calibrate(source_of(eyes), np.array([9, 6]), square=np.float64(0.05))
     assert 1 <= (~fit.used).sum() <= 2
     assert fit.row_error_px < 0.1
     assert fit.calibration.translation == pytest.approx(SHIFT, abs=0.004)
@@ -188,14 +197,8 @@ def test_real_chessboards(tmp_path):
     assert fit.row_error_px < 0.25
     fit.calibration.save(tmp_path / "rig.yaml")
     storage = cv2.FileStorage(str(tmp_path / "rig.yaml"), cv2.FILE_STORAGE_READ)
-    assert [storage.getNode(key).mat().size for key in ("M1", "D1", "M2", "D2", "R", "T")] == [
-        9,
-        5,
-        9,
-        5,
-        9,
-        3,
-    ]
+    sizes = {"M1": 9, "D1": 5, "M2": 9, "D2": 5, "R": 9, "T": 3}
+    assert {key: storage.getNode(key).mat().size for key in sizes} == sizes
 
 
 @needs_shared

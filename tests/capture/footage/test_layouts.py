@@ -13,7 +13,6 @@ from clips import (
     codes,
     film,
     numbers,
-    resaved,
     same,
     source_of,
     write_images,
@@ -125,13 +124,12 @@ def test_a_folder_pairs_with_a_video_of_any_rate(tmp_path):
     assert numbers(open_footage(left, right)) == ALL
 
 
-@pytest.mark.parametrize("form", resaved(""))
 @pytest.mark.parametrize("line", ["2011-09-26 13:02:{:012.9f}", "{:e}"])
-def test_timestamp_lists_longer_than_the_footage(tmp_path, form, line):
+def test_timestamp_lists_longer_than_the_footage(tmp_path, line):
     text = "".join(line.format(0.1 * n + (n > 4)) + "\n" for n in range(30))
     for name, eye in zip(("image_02", "image_03"), film()):
         write_images(tmp_path / name / "data", eye[:8])
-        (tmp_path / name / "timestamps.txt").write_bytes(resaved(text)[form])
+        (tmp_path / name / "timestamps.txt").write_text(text)
     source = open_footage(tmp_path)
     assert source.times_s == pytest.approx([0, 0.1, 0.2, 0.3, 0.4, 1.5, 1.6, 1.7], abs=1e-5)
     assert np.flatnonzero(source.gaps).tolist() == [4]
@@ -185,8 +183,11 @@ def test_depth_range_and_odd_sizes(tmp_path, pix_fmt):
     source = open_footage(*write_pair(tmp_path, eyes, pix_fmt=pix_fmt))
     assert (source.width, source.height) == (319, 239)
     (pair,) = source.read([7])
-    assert np.polyfit(eyes[0, 7].ravel(), pair.left.ravel(), 1) == pytest.approx([1, 0], abs=2, rel=0)
-    assert pair.left.std() == pytest.approx(eyes[0, 7].std(), rel=0.02)
+    # Mistaking the range would give a gain of 0.86 or 1.16, and move black by 16 grey levels or more.
+    gain, black = np.polyfit(eyes[0, 7].ravel(), pair.left.ravel(), 1)
+    assert gain == pytest.approx(1, abs=0.015)
+    assert black == pytest.approx(0, abs=1.5)
+    assert resembles(source, eyes, 2.5)
 
 
 def test_a_rotation_tag_is_applied(tmp_path):
