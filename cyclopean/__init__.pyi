@@ -1,6 +1,6 @@
-from .comparison import compare as compare
-from .comparison import curriculum as curriculum
 from .pipeline import Run as Run
 from .pipeline import learn as learn
-from .replication import replicate as replicate
+from .studies.claims import replicate as replicate
+from .studies.contest import compare as compare
+from .studies.curriculum import curriculum as curriculum
 from .sweeping.runner import sweep as sweep

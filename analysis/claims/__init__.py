@@ -1,1 +1,6 @@
-"""The poster's claims: the runs, the verdicts and the report."""
+"""The poster's claims: the runs, the rules, the verdicts and the report."""
+
+import lazy_loader
+
+# The public names are listed in __init__.pyi, and load on first use.
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

@@ -1,20 +1,23 @@
 """The figures and the page that present the verdicts."""
 
+from itertools import product
 from pathlib import Path
 from typing import Any
 
 import numpy as np
+from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from ..features.report import plot_features
-from ..features.stability_index import FeatureStability
+from ..features.results import FeatureStability
 from ..figures.pages import embedded_svg, write_page
 from ..figures.population import plot_histogram
 from ..figures.saving import save_figure
 from ..figures.style import BLUE, GREY, RED, mark_synthetic, tidy
-from .verdicts import Evidence
+from .evidence import Evidence
 
-RESULTS = (*(f"claim-{number}.svg" for number in range(1, 9)), "report.html")
+FIGURES = {number: f"claim-{number}.svg" for number in range(1, 9)}
+RESULTS = (*FIGURES.values(), "report.html")
 # What to draw for each claim about cells: a histogram's column, or a scatter plot's two.
 PANELS: dict[int, list[tuple[str, ...]]] = {
     2: [("r_squared",), ("subunit_orientation_difference_deg",)],
@@ -27,23 +30,28 @@ PANELS: dict[int, list[tuple[str, ...]]] = {
 }
 
 
+def draw_panel(ax: Axes, evidence: Evidence, columns: tuple[str, ...]) -> None:
+    """Both conditions of one recipe, pooled over seeds."""
+    conditions = (("confidence", evidence.confidence, BLUE), ("random", evidence.random, RED))
+    for condition, tables, colour in conditions:
+        pooled = []
+        for column in columns:
+            pooled.append(np.concatenate([table[column] for table in tables]))
+        if len(columns) == 1:
+            plot_histogram(pooled[0], columns[0], ax, colour, condition)
+        else:
+            ax.scatter(pooled[0], pooled[1], 6, colour, label=condition, alpha=0.6, linewidths=0)
+            ax.axhline(0, color=GREY, linewidth=0.5)
+            ax.set_aspect(1, adjustable="datalim")
+            tidy(ax, "Best horizontal disparity (px)", "Best vertical disparity (px)")
+
+
 def plot_claim(number: int, evidence: dict[str, Evidence], synthetic: bool) -> Figure:
-    """The distributions behind a claim, in both conditions under both recipes, pooled over seeds."""
-    panels = [(recipe, columns) for recipe in ("poster", "default") for columns in PANELS[number]]
+    """The distributions behind a claim about cells, under both recipes."""
+    panels = list(product(("poster", "default"), PANELS[number]))
     figure = Figure((max(7, 2.7 * len(panels)), 2.6), layout="constrained")
     for ax, (recipe, columns) in zip(figure.subplots(1, len(panels)), panels):
-        for condition, colour in (("confidence", BLUE), ("random", RED)):
-            values = [
-                np.concatenate([table[name] for table in getattr(evidence[recipe], condition)])
-                for name in columns
-            ]
-            if len(columns) == 1:
-                plot_histogram(values[0], columns[0], ax, colour, condition)
-            else:
-                ax.scatter(values[0], values[1], 6, colour, label=condition, alpha=0.6, linewidths=0)
-                ax.axhline(0, color=GREY, linewidth=0.5)
-                ax.set_aspect(1, adjustable="datalim")
-                tidy(ax, "Best horizontal disparity (px)", "Best vertical disparity (px)")
+        draw_panel(ax, evidence[recipe], columns)
         ax.set_title(f"{recipe.capitalize()} recipe", size=9, loc="left")
     figure.axes[-1].legend(fontsize=8, frameon=False, loc="upper left", bbox_to_anchor=(1, 1))
     mark_synthetic(figure, synthetic)
@@ -53,16 +61,14 @@ def plot_claim(number: int, evidence: dict[str, Evidence], synthetic: bool) -> F
 def write_claims(
     summary: dict[str, Any], features: FeatureStability, evidence: dict[str, Evidence], folder: Path
 ) -> None:
-    for number, name in enumerate(RESULTS[:-1], 1):
-        figure = (
-            plot_features(features) if number == 1 else plot_claim(number, evidence, summary["synthetic"])
-        )
-        save_figure(figure, folder / name)
-    figures = [embedded_svg(folder / name) for name in RESULTS[:-1]]
+    """Write a figure for each claim, and `report.html`."""
+    save_figure(plot_features(features), folder / FIGURES[1])
+    for number in PANELS:
+        save_figure(plot_claim(number, evidence, features.synthetic), folder / FIGURES[number])
     write_page(
-        "claims.html",
+        "claims/report.html",
         folder / "report.html",
         summary=summary,
-        figures=figures,
+        figures=[embedded_svg(folder / name) for name in FIGURES.values()],
         recordings=summary["recordings"],
     )

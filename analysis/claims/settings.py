@@ -7,7 +7,15 @@ from capture.support import Settings, setting
 
 @dataclass(frozen=True, kw_only=True)
 class ReplicationSettings(Settings):
-    """The size of a replication. All else is fixed by the two recipes."""
+    """The size of a replication. All else is fixed by the two recipes.
+
+    Attributes
+    ----------
+    seeds
+        Runs of each condition. One gives no interval, and so no verdict on the cells.
+    samples, cells
+        The size of each run.
+    """
 
     seeds: int = setting(3, "Runs of each condition.", (1, 100))
     samples: int = setting(50_000, "Samples in each run.", (100, 200_000))

@@ -1,1 +1,6 @@
 """One disparity task on real scenes, for cells learned with labels and without."""
+
+import lazy_loader
+
+# The public names are listed in __init__.pyi, and load on first use.
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

@@ -1,39 +1,41 @@
 """A disparity map of a whole stereo pair, read out from a population."""
 
-from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from os import PathLike
 from pathlib import Path
 from typing import Any
 
 import cv2
 import numpy as np
-import torch
-from matplotlib.axes import Axes
-from matplotlib.figure import Figure
-from numpy.lib.stride_tricks import sliding_window_view
 
 from capture import InputError
-from capture.footage import ArrayTrack, read_grey
-from capture.support import AnyPath, Inputs, existing, random_generator
-from capture.vision import EyeAgreement, Geometry
+from capture.footage import read_grey
+from capture.support import AnyPath, as_numbers, checked_seed, existing
+from capture.vision import EyeAgreement, Geometry, convert
 from stability import Population
-from stability.model import activity
 
 from ..fields.cells import Cells, as_cells
-from ..figures.style import mark_synthetic, panels
 from ..measures.measurements import median
-from .readout import Readout, estimate_px, fit_readout, normalised, soft_targets, within_1px
-from .scenes import REACH_PX, Scene, cut, find_scenes, load_scenes, read_truth, scene_files
+from .readout import within_1px
+from .scanning import STRIDE_PX, scan, train_readout, vergences_for
+from .scenes import SceneFolders, load_scenes, read_truth, scene_files
 
-STRIDE_PX = 4
-NO_MATCH = -1.5  # log-odds of the best disparity against being out of reach
-LABELS = 12_000
 Picture = np.ndarray | AnyPath
 
 
 @dataclass(frozen=True, eq=False, repr=False)
 class DisparityMap:
-    """Arrays (y, x) at the size of the left image; NaN where unknown."""
+    """Arrays (y, x) at the size of the left image.
+
+    Attributes
+    ----------
+    left
+        The left image, in grey.
+    disparity_px, truth_px
+        What the cells read, and the truth if there is one. Both are NaN where unknown.
+    synthetic
+        Whether the cells learned from rendered footage.
+    """
 
     left: np.ndarray
     disparity_px: np.ndarray
@@ -44,7 +46,7 @@ class DisparityMap:
         return f"DisparityMap({self.summary()})"
 
     def summary(self) -> dict[str, Any]:
-        """A pixel that was left blank counts as a miss in `within_1px`."""
+        """What `disparity --json` prints. A pixel that was left blank counts as a miss in `within_1px`."""
         summary: dict[str, Any] = {
             "width": self.left.shape[1],
             "height": self.left.shape[0],
@@ -54,51 +56,33 @@ class DisparityMap:
             "median_error_px": None,
         }
         if self.truth_px is not None:
-            found, true = (each[np.isfinite(self.truth_px)] for each in (self.disparity_px, self.truth_px))
-            summary |= {"within_1px": within_1px(found, true), "median_error_px": median(abs(found - true))}
+            known = np.isfinite(self.truth_px)
+            found_px, true_px = self.disparity_px[known], self.truth_px[known]
+            summary["within_1px"] = within_1px(found_px, true_px)
+            summary["median_error_px"] = median(abs(found_px - true_px))
         return summary
 
 
-def train_readout(population: Population, scenes: list[Scene], seed: int) -> Readout:
-    """The contest's read-out, with one more class for a surface that is out of the cells' reach."""
-    items = cut(
-        scenes, LABELS, population.filters.shape[-1], random_generator(seed), tuple(range(5)), 3 * REACH_PX
-    )
-    beyond = torch.from_numpy(abs(items.disparity_px) > REACH_PX + 0.5)[:, None]
-    features = torch.cat([normalised(population(part)) for part in np.array_split(items.patches, 12)])
-    return fit_readout(features, torch.cat([soft_targets(items.disparity_px) * ~beyond, beyond], 1))
-
-
-def scan(filters: torch.Tensor, readout: Readout, eyes: list[np.ndarray], vergences: range) -> np.ndarray:
-    """Disparity on a grid. The cells reach only 8 px, so their evidence is pooled over many vergences."""
-    size_px = filters.shape[-1]
-    weights = (filters - filters.mean((3, 4), keepdim=True)).permute(2, 3, 4, 1, 0).flatten(1, 2).flatten(2)
-    margins = (size_px // 2, (size_px - 1) // 2)
-    grids = [
-        sliding_window_view(np.pad(eye, margins, "reflect"), (size_px, size_px))[::STRIDE_PX, ::STRIDE_PX]
-        for eye in eyes
-    ]
-    rows, columns = [], torch.arange(grids[0].shape[1])
-    for windows in zip(*grids):
-        left, right = (torch.tensor(each).flatten(1).float() @ eye for each, eye in zip(windows, weights))
-        evidence, votes = torch.zeros(2, len(columns), STRIDE_PX * (len(vergences) - 1) + 2 * REACH_PX + 1)
-        for index, vergence in enumerate(vergences):
-            drive = left + right[(columns - vergence).clamp(0, len(columns) - 1)]
-            scores = readout(normalised(activity(drive.unflatten(1, (filters.shape[1], -1)), 1)))
-            span = np.s_[:, STRIDE_PX * index : STRIDE_PX * index + 2 * REACH_PX + 1]
-            seen = ((columns >= vergence) & (columns - vergence < len(columns)))[:, None]
-            evidence[span] += seen * (scores[:, :-1] - scores[:, -1:])
-            votes[span] += seen
-        evidence = (evidence / votes).nan_to_num(-1e3)
-        found_px = estimate_px(evidence) + STRIDE_PX * vergences[0] - REACH_PX
-        rows.append(np.where(evidence.amax(1) > NO_MATCH, found_px, np.nan))
-    return np.array(rows, np.float32)
-
-
 def as_grey(picture: Picture) -> np.ndarray:
-    if isinstance(picture, np.ndarray):
-        return next(ArrayTrack(picture[None], 1, "An image").read([0], colour=False))
-    return read_grey(existing(picture))
+    """An array or a file as a grey image."""
+    if not isinstance(picture, np.ndarray):
+        return read_grey(existing(picture))
+    is_shaped = picture.ndim >= 2 and picture.shape[2:] in ((), (3,)) and picture.size > 0
+    if picture.dtype != np.uint8 or not is_shaped:
+        raise InputError(
+            "An image must be uint8, shaped (y, x) or (y, x, 3); "
+            f"it is {picture.dtype}, shaped {picture.shape}."
+        )
+    return convert(np.ascontiguousarray(picture), colour=False)
+
+
+def agreement_of(left: np.ndarray, right: np.ndarray) -> EyeAgreement:
+    """The features that two images share, if they are a stereo pair."""
+    if left.shape == right.shape:
+        agreement = EyeAgreement.of_pairs([(left, right)])
+        if agreement.eyes_agree:
+            return agreement
+    raise InputError("The two images are not a stereo pair: they differ in size, or share too few features.")
 
 
 def truth_beside(left: Picture) -> Path | None:
@@ -107,15 +91,27 @@ def truth_beside(left: Picture) -> Path | None:
         return None
     path = existing(left)
     files = scene_files(path.parent)
-    return files[2] if files and files[0].name == path.name else None
+    return files.truth if files and files.left.name == path.name else None
 
 
-def map_inputs(
-    cells: Cells, left: Picture, right: Picture, truth: Picture | None, scenes: Sequence[AnyPath]
-) -> Inputs:
-    """The files that `disparity_map` reads."""
-    labelled = [path for files in find_scenes(scenes) for path in files]
-    return Inputs.of_files(cells, left, right, truth, truth_beside(left), *labelled)
+def as_truth(truth: Picture | None, left: np.ndarray, right: np.ndarray) -> np.ndarray | None:
+    """An array or a file as the true disparity of these images."""
+    if truth is None:
+        return None
+    if isinstance(truth, str | PathLike):
+        return read_truth(existing(truth), left, right)
+    truth_px = as_numbers(truth, "The true disparity")
+    if truth_px.shape != left.shape:
+        raise InputError(f"The true disparity is shaped {truth_px.shape}, and the images {left.shape}.")
+    if not np.isfinite(truth_px).any():
+        raise InputError("The true disparity holds no known value.")
+    return truth_px
+
+
+def at_full_size(grid_px: np.ndarray, shape: tuple[int, ...], scale: float) -> np.ndarray:
+    """A scan of images that were resized by `scale`, in the pixels of the images as they were given."""
+    y, x = np.indices(shape, np.float32) * np.float32(scale / STRIDE_PX)
+    return cv2.remap(grid_px, x, y, cv2.INTER_NEAREST, borderMode=cv2.BORDER_REPLICATE) / scale
 
 
 def disparity_map(
@@ -124,63 +120,46 @@ def disparity_map(
     right: Picture,
     truth: Picture | None = None,
     *,
-    scenes: Sequence[AnyPath] = (),
+    scenes: SceneFolders = (),
     seed: int = 0,
 ) -> DisparityMap:
-    """Apply cells to a stereo pair. Their read-out is first fitted on `scenes`, as in the contest.
+    """Apply cells to a stereo pair.
 
-    `truth` is the true disparity; beside a Middlebury pair it is found unasked.
+    Parameters
+    ----------
+    cells
+        A population, filters (cell, subunit, eye, y, x), or the path of a `cells.npz`.
+    left, right
+        Image files, or uint8 arrays shaped (y, x) or (y, x, 3).
+    truth
+        The true disparity in pixels, as a file or an array (y, x) with NaN where it is unknown. Beside a
+        Middlebury pair it is found unasked.
+    scenes
+        The folders on which the cells' read-out is first fitted, as for `load_scenes`.
+    seed
+        Draws the labelled patches.
+
+    Returns
+    -------
+    DisparityMap
+        Its `disparity_px` (y, x) is left minus right at each left pixel, and NaN where nothing matches.
     """
-    population, images = Population.from_cell_file(as_cells(cells)), (as_grey(left), as_grey(right))
-    if population.filters.shape[-1] != population.filters.shape[-2]:
+    seed = checked_seed(seed)
+    cell_file = as_cells(cells)
+    height, width = cell_file.filters.shape[-2:]
+    if height != width:
         raise InputError("A disparity map needs square receptive fields.")
-    if images[0].shape != images[1].shape or not (probes := EyeAgreement.of_pairs([images])).eyes_agree:
-        raise InputError(
-            "The two images are not a stereo pair: they differ in size, or share too few features."
-        )
-    if truth is None:
-        truth = truth_beside(left)
-    truth_px = (
-        truth if truth is None or isinstance(truth, np.ndarray) else read_truth(existing(truth), *images)
-    )
+    images = as_grey(left), as_grey(right)
+    agreement = agreement_of(*images)
+    truth_px = as_truth(truth_beside(left) if truth is None else truth, *images)
 
     # Only the right eye is moved, so that the map lies on the left image as it was given.
-    rows = probes.rows.right_only()
-    geometry = Geometry(probes.scale, probes.shape, rows, (1, 1), images)  # type: ignore[arg-type]
-    low, high = np.percentile(probes.disparities_px, [1, 99]) / STRIDE_PX
-    vergences = range(int(np.floor(low)) - 1, int(np.ceil(high + 0.15 * (high - low))) + 2)
+    rows = agreement.rows.right_only()
+    geometry = Geometry(agreement.scale, agreement.shape, rows, (1, 1), images)  # type: ignore[arg-type]
+    aligned = [geometry.apply(image, eye) for eye, image in enumerate(images)]
+
+    population = Population.from_cell_file(cell_file)
     readout = train_readout(population, load_scenes(scenes), seed)
-    coarse = scan(
-        population.filters,
-        readout,
-        [geometry.apply(image, eye) for eye, image in enumerate(images)],
-        vergences,
-    )
-    y, x = np.indices(images[0].shape, np.float32) * np.float32(probes.scale / STRIDE_PX)
-    found_px = cv2.remap(coarse, x, y, cv2.INTER_NEAREST, borderMode=cv2.BORDER_REPLICATE) / probes.scale
-    return DisparityMap(images[0], found_px, truth_px, bool(population.provenance.get("synthetic")))
-
-
-def plot_disparity(found: DisparityMap, axes: Iterable[Axes] | None = None) -> Figure:
-    """The left image, the cells' map and, where it is known, the truth on the same scale."""
-    maps = {"Read out from the cells": found.disparity_px}
-    if found.truth_px is not None:
-        maps = {
-            f"From the cells: {found.summary()['within_1px']:.0%} within 1 px": found.disparity_px,
-            "Truth": found.truth_px,
-        }
-    height, width = found.left.shape
-    size_in = 3.6 * (1 + len(maps)) + 0.8, 3.6 * height / width + 0.6
-    figure, (picture, *others) = panels(
-        axes, size_in, 1, 1 + len(maps), subplot_kw={"xticks": [], "yticks": []}
-    )
-    picture.imshow(found.left, "gray")
-    picture.set_title("Left eye", size=10)
-    scale = [*maps.values()][-1]
-    low, high = np.nanpercentile(scale, [1, 99]) if np.isfinite(scale).any() else (0, 1)
-    for ax, (title, values) in zip(others, maps.items()):
-        image = ax.imshow(values, "viridis", vmin=low, vmax=high)
-        ax.set_title(title, size=10)
-    figure.colorbar(image, ax=others, label="Disparity (px)", shrink=0.85)
-    mark_synthetic(figure, found.synthetic)
-    return figure
+    grid_px = scan(population.filters, readout, aligned, vergences_for(agreement.disparities_px))
+    found_px = at_full_size(grid_px, images[0].shape, agreement.scale)
+    return DisparityMap(images[0], found_px, truth_px, cell_file.synthetic)

@@ -1,12 +1,11 @@
-"""Rectified stills with true disparity, and labelled patch pairs cut from them."""
+"""Rectified stills with true disparity, as the Middlebury data sets store them."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from pathlib import Path
-from typing import NamedTuple, Self
+from typing import NamedTuple
 
 import cv2
 import numpy as np
-from numpy.lib.stride_tricks import sliding_window_view
 from skimage import data
 
 from capture import InputError
@@ -14,8 +13,6 @@ from capture.footage import read_grey, read_image
 from capture.support import AnyPath, existing, printable, visible
 from capture.vision import MAX_AREA_PX, convert, halvings_to, resize
 
-REACH_PX = 8
-MARGIN_PX = 20  # beside each patch, for a matcher that must search
 # Middlebury's names for the left view, the right view and the truth, over the years.
 LAYOUTS = (
     ("imL", "imR", "groundtruth"),
@@ -24,132 +21,110 @@ LAYOUTS = (
     ("im2", "im6", "disp2"),
     ("view1", "view5", "disp1"),
 )
+SUFFIXES = (".png", ".ppm", ".pgm", ".pfm")
 TRUTH_DIVISORS = (1, 2, 3, 4, 8, 16, 256)
+
+SceneFolders = AnyPath | Sequence[AnyPath]
 
 
 class Scene(NamedTuple):
+    """Two views (y, x) as uint8, and the disparity at each left pixel, which is NaN where unknown."""
+
     name: str
     left: np.ndarray
     right: np.ndarray
-    disparity_px: np.ndarray  # at each left pixel; NaN where unknown
+    disparity_px: np.ndarray
 
 
-def read_truth(path: Path, left: np.ndarray, right: np.ndarray) -> np.ndarray:
-    """True disparity. Integer images state no scale, so take the one that matches the views."""
-    stored = read_image(path)
-    stored = stored[..., 0] if stored.ndim == 3 else stored
-    if stored.shape != left.shape:
-        raise InputError(f"{path} is not the size of its stereo pair.")
-    truth = np.where(np.isfinite(stored) & (stored != 0), stored, np.nan).astype(np.float32)
-    known = np.isfinite(truth)
-    if not known.any():
-        raise InputError(f"{path} holds no known disparity.")
+class SceneFiles(NamedTuple):
+    left: Path
+    right: Path
+    truth: Path
+
+
+def best_divisor(stored: np.ndarray, left: np.ndarray, right: np.ndarray) -> int:
+    """The one of `TRUTH_DIVISORS` under which stored disparities carry the right view onto the left."""
+    known = np.isfinite(stored)
     y, x = map(np.asarray, np.indices(left.shape, np.float32))
 
     def mismatch(divisor: int) -> float:
-        seen = cv2.remap(right, x - np.nan_to_num(truth) / divisor, y, cv2.INTER_LINEAR)
+        seen = cv2.remap(right, x - np.nan_to_num(stored) / divisor, y, cv2.INTER_LINEAR)
         return float(np.mean(cv2.absdiff(seen, left)[known]))
 
-    return truth if stored.dtype.kind == "f" else truth / min(TRUTH_DIVISORS, key=mismatch)
+    return min(TRUTH_DIVISORS, key=mismatch)
 
 
-def scene_files(folder: Path) -> list[Path] | None:
-    files = {
-        path.stem: path for path in visible(folder) if path.suffix.lower() in (".png", ".ppm", ".pgm", ".pfm")
-    }
-    return next(([files[name] for name in names] for names in LAYOUTS if set(names) <= files.keys()), None)
+def read_truth(path: Path, left: np.ndarray, right: np.ndarray) -> np.ndarray:
+    """True disparity in pixels. Integer images state no scale, so take the one that matches the views."""
+    stored = read_image(path)
+    if stored.ndim == 3:
+        stored = stored[..., 0]
+    if stored.shape != left.shape:
+        raise InputError(f"{path} is not the size of its stereo pair.")
+    known = np.isfinite(stored) & (stored != 0)
+    if not known.any():
+        raise InputError(f"{path} holds no known disparity.")
+    truth = np.where(known, stored, np.nan).astype(np.float32)
+    if stored.dtype.kind == "f":
+        return truth
+    return truth / best_divisor(truth, left, right)
 
 
-def read_scene(files: list[Path]) -> Scene:
-    left, right = read_grey(files[0]), read_grey(files[1])
+def scene_files(folder: Path) -> SceneFiles | None:
+    """The files of the scene in a folder, if it holds one."""
+    images = {path.stem: path for path in visible(folder) if path.suffix.lower() in SUFFIXES}
+    for left, right, truth in LAYOUTS:
+        if {left, right, truth} <= images.keys():
+            return SceneFiles(images[left], images[right], images[truth])
+    return None
+
+
+def read_scene(files: SceneFiles) -> Scene:
+    """A scene, halved until it is small enough to work on."""
+    left, right = read_grey(files.left), read_grey(files.right)
     if left.shape != right.shape:
-        raise InputError(f"{files[0]} and {files[1]} differ in size.")
-    truth, scale = read_truth(files[2], left, right), halvings_to(MAX_AREA_PX, *left.shape)
-    return Scene(
-        printable(files[0].absolute().parent.name),
-        resize(left, scale),
-        resize(right, scale),
-        resize(truth, scale) * scale,
-    )
+        raise InputError(f"{files.left} and {files.right} differ in size.")
+    truth_px = read_truth(files.truth, left, right)
+    scale = halvings_to(MAX_AREA_PX, *left.shape)
+    name = printable(files.left.absolute().parent.name)
+    return Scene(name, resize(left, scale), resize(right, scale), resize(truth_px, scale) * scale)
 
 
-def find_scenes(folders: Sequence[AnyPath]) -> list[list[Path]]:
-    """The left view, right view and truth of each scene that is one of these folders or lies in one."""
+def find_scenes(folders: SceneFolders) -> list[SceneFiles]:
+    """The files of each scene that is one of these folders or lies in one."""
+    if isinstance(folders, str) or not isinstance(folders, Iterable):
+        folders = [folders]
     scenes = []
     for folder in map(existing, folders):
         places = [folder, *filter(Path.is_dir, visible(folder))] if folder.is_dir() else []
-        found = [files for place in places if (files := scene_files(place))]
+        found = [files for files in map(scene_files, places) if files]
         if not found:
             raise InputError(f"{folder} holds no Middlebury scene, such as im0.png, im1.png and disp0.pfm.")
         scenes += found
     return scenes
 
 
-def load_scenes(folders: Sequence[AnyPath] = ()) -> list[Scene]:
-    """Middlebury scenes, each a folder or within one; by default the motorcycle that scikit-image ships."""
-    if not folders:
-        left, right, truth = data.stereo_motorcycle()
-        return [
-            Scene(
-                "motorcycle",
-                convert(left, False),
-                convert(right, False),
-                np.where(np.isfinite(truth), truth, np.nan),
-            )
-        ]
-    return [read_scene(files) for files in find_scenes(folders)]
+def motorcycle() -> Scene:
+    """The Middlebury scene that scikit-image ships."""
+    left, right, truth_px = data.stereo_motorcycle()
+    truth_px = np.where(np.isfinite(truth_px), truth_px, np.nan)
+    return Scene("motorcycle", convert(left, colour=False), convert(right, colour=False), truth_px)
 
 
-class Labelled(NamedTuple):
-    """Patch pairs, each with the disparity that is left at its centre."""
+def load_scenes(folders: SceneFolders | None = ()) -> list[Scene]:
+    """Read Middlebury scenes, from which the contest takes its labels.
 
-    wide: np.ndarray  # (item, eye, y, x), with a margin at both sides
-    disparity_px: np.ndarray
-    places: np.ndarray  # (item, [scene, top row])
+    Parameters
+    ----------
+    folders
+        One or more folders, each a scene or a folder of scenes. With none, the motorcycle that
+        scikit-image ships is used.
 
-    @property
-    def patches(self) -> np.ndarray:
-        return self.wide[..., MARGIN_PX:-MARGIN_PX]
-
-    def part(self, chosen: slice | np.ndarray) -> Self:
-        return type(self)(*(array[chosen] for array in self))
-
-
-def cut(
-    scenes: list[Scene],
-    count: int,
-    size_px: int,
-    rng: np.random.Generator,
-    bands: tuple[int, ...],
-    reach_px: int = REACH_PX,
-) -> Labelled:
-    """Draw patches from some of five horizontal bands, which share no pixel in either eye."""
-    parts = []
-    for index, scene in enumerate(scenes):
-        height, width = scene.left.shape
-        edges = np.linspace(0, height, 6).astype(int)
-        tops = np.concatenate([np.arange(edges[band], edges[band + 1] - size_px + 1) for band in bands])
-        centres = scene.disparity_px[tops + size_px // 2, size_px // 2 :][:, : width - size_px + 1]
-        right_x = np.arange(centres.shape[1]) - centres
-        rows, xs = np.nonzero((right_x > reach_px) & (right_x < width - size_px - reach_px - 1))
-        if not len(rows):
-            raise InputError(f"The scene {scene.name} is too small for patches of {size_px} px.")
-        chosen = rng.integers(len(rows), size=-(-count // len(scenes)))
-        y, x, true_px = tops[rows[chosen]], xs[chosen], centres[rows[chosen], xs[chosen]]
-        vergence_px = np.rint(true_px - rng.uniform(0.5 - reach_px, reach_px - 0.5, len(y))).astype(int)
-        left, right = (
-            sliding_window_view(
-                np.pad(image, ((0, 0), (MARGIN_PX,) * 2), "edge"), (size_px, size_px + 2 * MARGIN_PX)
-            )
-            for image in (scene.left, scene.right)
-        )
-        parts.append(
-            (
-                np.stack([left[y, x], right[y, x - vergence_px]], 1),
-                true_px - vergence_px,
-                np.c_[0 * y + index, y],
-            )
-        )
-    return Labelled(*map(np.concatenate, zip(*parts))).part(
-        rng.permutation(len(scenes) * len(parts[0][1]))[:count]
-    )
+    Returns
+    -------
+    list of Scene
+        Each has a `name`, grey views `left` and `right` (y, x), and `disparity_px` at each left pixel,
+        which is NaN where unknown. Large scenes are halved.
+    """
+    found = [] if folders is None else find_scenes(folders)
+    return [read_scene(files) for files in found] or [motorcycle()]

@@ -1,8 +1,8 @@
 """The entrants that use no labels. Each turns patches (item, eye, y, x) into features."""
 
 from collections.abc import Callable
-from itertools import product
-from typing import Any
+from itertools import cycle, product
+from typing import Any, NamedTuple
 
 import numpy as np
 from torch import Tensor
@@ -12,58 +12,67 @@ from stability import Population, TrainSettings, train, train_quadratic_features
 
 from ..fields.gabor import gabor
 from .readout import normalised
-from .scenes import REACH_PX
+from .task import REACH_PX
+
+BANK_ORIENTATIONS_DEG = (60, 90, 120)
+BANK_FREQUENCIES_CPP = (0.09, 0.18)
+BANK_REACH_PX = REACH_PX + 1
+QUADRATURE_RAD = (0, np.pi / 2)
+EYE_SHARES = (0.5, -0.5)  # of a disparity: left, then right
 
 Encoder = Callable[[np.ndarray], Tensor]
 
 
 def energy_features(population: Population) -> Encoder:
+    """The cells' activities behind their own preprocessing, as shares of the population's."""
     return lambda patches: normalised(population(patches))
 
 
 def learned_cells(patches: PatchSet, cells: int, seed: int, **options: Any) -> Encoder:
+    """Energy cells, trained with these options of `TrainSettings`."""
     return energy_features(train(patches, TrainSettings(cells=cells, **options), seed=seed))
 
 
 def slow_features(patches: PatchSet, cells: int, seed: int, **options: Any) -> Encoder:
-    return train_quadratic_features(
-        patches, TrainSettings(cells=cells, contrast_gain=True, **options), seed=seed
-    )
+    """Classical slow feature analysis, over all quadratic functions."""
+    settings = TrainSettings(cells=cells, contrast_gain=True, **options)
+    return train_quadratic_features(patches, settings, seed=seed)
 
 
 def gabor_bank(patches: PatchSet, cells: int, seed: int, sd_px: float, phase_rad: float) -> Encoder:
     """Position-shifted energy cells that tile the disparities at three orientations and two frequencies."""
-    kinds = list(product((60, 90, 120), (0.09, 0.18)))
-    filters = [
-        [
-            [
-                gabor(
-                    patches.size_px, *kinds[cell % len(kinds)], sd_px, start + side * phase_rad, side * shift
-                )
-                for side in (0.5, -0.5)
-            ]
-            for start in (0, np.pi / 2)
-        ]
-        for cell, shift in enumerate(np.linspace(-REACH_PX - 1, REACH_PX + 1, cells))
-    ]
-    return energy_features(Population(np.array(filters)))
+    size_px = patches.size_px
+    shifts_px = np.linspace(-BANK_REACH_PX, BANK_REACH_PX, cells)
+    kinds = cycle(product(BANK_ORIENTATIONS_DEG, BANK_FREQUENCIES_CPP))
+    fields = []
+    for shift_px, (orientation_deg, frequency_cpp) in zip(shifts_px, kinds):
+        for subunit_rad, share in product(QUADRATURE_RAD, EYE_SHARES):
+            eye_rad = subunit_rad + share * phase_rad
+            fields.append(gabor(size_px, orientation_deg, frequency_cpp, sd_px, eye_rad, share * shift_px))
+    filters = np.reshape(fields, (cells, len(QUADRATURE_RAD), len(EYE_SHARES), size_px, size_px))
+    return energy_features(Population(filters))
 
 
-# Each entrant, and the settings that it may choose from. Stability plays with its defaults.
-ENTRANTS: dict[str, tuple[Callable[..., Encoder], list[dict[str, Any]]]] = {
-    "stability": (learned_cells, [{}]),
-    "isa": (
-        learned_cells,
-        [{"objective": "isa", "components": kept, "dropped": 0} for kept in (12, 20, 35, 100)],
-    ),
-    "sfa": (
-        slow_features,
-        [
-            {"components": kept, "dropped": dropped, "window": window}
-            for kept, dropped in ((16, 2), (27, 5))
-            for window in (0.12, 0.21)
-        ],
-    ),
-    "gabor": (gabor_bank, [{"sd_px": sd, "phase_rad": phase} for sd in (3.0, 5.0) for phase in (0.0, np.pi)]),
-    "untrained": (learned_cells, [{"max_steps": 0}]),
+class Entrant(NamedTuple):
+    """How an encoder is made from patches, a count of cells and a seed, and the options to choose from."""
+
+    make: Callable[..., Encoder]
+    options: list[dict[str, Any]]
+
+
+ISA_OPTIONS = [{"objective": "isa", "components": kept, "dropped": 0} for kept in (12, 20, 35, 100)]
+SFA_OPTIONS = [
+    {"components": 16, "dropped": 2, "window": 0.12},
+    {"components": 16, "dropped": 2, "window": 0.21},
+    {"components": 27, "dropped": 5, "window": 0.12},
+    {"components": 27, "dropped": 5, "window": 0.21},
+]
+GABOR_OPTIONS = [{"sd_px": sd, "phase_rad": phase} for sd, phase in product((3.0, 5.0), (0.0, np.pi))]
+
+ENTRANTS = {
+    "stability": Entrant(learned_cells, [{}]),  # it plays with its defaults
+    "isa": Entrant(learned_cells, ISA_OPTIONS),
+    "sfa": Entrant(slow_features, SFA_OPTIONS),
+    "gabor": Entrant(gabor_bank, GABOR_OPTIONS),
+    "untrained": Entrant(learned_cells, [{"max_steps": 0}]),
 }

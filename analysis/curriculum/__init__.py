@@ -1,6 +1,6 @@
 """The supervised models of Dominguez and Jacobs (2003), whose inputs grow richer in stages."""
 
-from .experiment import CurriculumResults, run_curriculum
-from .schedules import SCHEDULES, Schedule
+import lazy_loader
 
-__all__ = ["SCHEDULES", "CurriculumResults", "Schedule", "run_curriculum"]
+# The public names are listed in __init__.pyi, and load on first use.
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

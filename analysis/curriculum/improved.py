@@ -1,43 +1,69 @@
 """A better supervised model: kernel ridge regression on position-shift energies of the same Gabors."""
 
+from typing import NamedTuple
+
 import numpy as np
 from scipy.ndimage import uniform_filter1d
 from scipy.spatial.distance import cdist
 
 from .energy import simple_responses
-from .stimuli import MAX_DISPARITY_PX, RETINA_PX, Items
+from .stimuli import GREY, MAX_DISPARITY_PX, RETINA_PX, Items
 
 SHIFTS_PX = np.arange(MAX_DISPARITY_PX + 1)
 NULL_WIDTH_PX = 5
 KERNEL_WIDTHS = (0.5, 1, 4, 16)  # in mean squared distances between items
 RIDGES = np.geomspace(1e-7, 1, 8)
+ENERGY_FLOOR = 1e-6  # a blank stretch favours no shift
+NULL_FLOOR = 0.01  # a deeper null says no more
+TINY = 1e-9  # keeps a divisor from being 0
+
+
+def difference_energy(images: np.ndarray) -> np.ndarray:
+    """(shift, x, item, band): the energy of the eyes' difference, which vanishes at the true disparity."""
+    responses = simple_responses(images - GREY, np.arange(RETINA_PX)).astype(np.complex64)
+    left, right = responses.transpose(1, 2, 0, 3)
+    return np.array([abs(left - np.roll(right, shift, 0)) ** 2 for shift in SHIFTS_PX])
 
 
 def features(images: np.ndarray) -> np.ndarray:
-    """The energy of the eyes' difference at each shift, which vanishes where the shift is the disparity."""
-    left, right = (
-        simple_responses(images - 0.5, np.arange(RETINA_PX)).astype(np.complex64).transpose(1, 2, 0, 3)
-    )
-    energy = np.array([abs(left - np.roll(right, shift, 0)) ** 2 for shift in SHIFTS_PX])
-    share = (energy + 1e-6) / (energy + 1e-6).mean(0)
-    overall = energy.mean(1) / (energy.mean((0, 1)) + 1e-9)
+    """(item, feature): those energies relative to their mean over shifts, pooled over space in three ways."""
+    energy = difference_energy(images)
+    overall = energy.mean(1) / (energy.mean((0, 1)) + TINY)
+    floored = energy + ENERGY_FLOOR
+    share = floored / floored.mean(0)
     # A chance null is one place wide; an object's lasts.
     lasting = uniform_filter1d(share, NULL_WIDTH_PX, axis=1, mode="wrap").clip(0)
-    pools = [overall, share.mean(1), np.log(lasting.min(1) + 0.01)]
-    return np.concatenate(pools).swapaxes(0, 1).reshape(len(images), -1).astype(float)
+    deepest_null = np.log(lasting.min(1) + NULL_FLOOR)
+    pools = np.concatenate([overall, share.mean(1), deepest_null])
+    return pools.swapaxes(0, 1).reshape(len(images), -1).astype(float)
+
+
+class KernelFit(NamedTuple):
+    """A regression with a Gaussian kernel, and its mean squared leave-one-out error."""
+
+    error: float
+    width: float
+    item_weights: np.ndarray
+
+
+def fit_kernel(squared_distances: np.ndarray, targets: np.ndarray, width: float) -> KernelFit:
+    """The fit with the best of `RIDGES`. One eigendecomposition serves them all."""
+    strengths, axes = np.linalg.eigh(np.exp(-squared_distances / width))
+    inverses = 1 / (strengths[:, None] + RIDGES)
+    item_weights = axes @ (inverses * (axes.T @ targets)[:, None])
+    left_out_misses = item_weights / (axes**2 @ inverses)
+    errors = np.mean(left_out_misses**2, 0)
+    return KernelFit(errors.min(), width, item_weights[:, errors.argmin()])
 
 
 def fit_predict(training: Items, images: np.ndarray) -> np.ndarray:
-    """The kernel's width and the ridge are those with the least leave-one-out error in training."""
+    """The disparities of `images`, by the kernel with the least leave-one-out error in `training`."""
     known, unknown = features(training.images), features(images)
-    variance, mean_px = known.var(0) + 1e-9, training.disparity_px.mean()
-    among, between = (cdist(each, known, "seuclidean", V=variance) ** 2 for each in (known, unknown))
-    candidates = []
-    for width in np.multiply(KERNEL_WIDTHS, among.mean()):
-        strengths, axes = np.linalg.eigh(np.exp(-among / width))
-        inverses = 1 / (strengths[:, None] + RIDGES)
-        duals = axes @ (inverses * (axes.T @ (training.disparity_px - mean_px))[:, None])
-        errors = np.mean((duals / (axes**2 @ inverses)) ** 2, 0)
-        candidates.append((errors.min(), width, duals[:, errors.argmin()]))
-    _, width, dual = min(candidates, key=lambda candidate: candidate[0])
-    return np.exp(-between / width) @ dual + mean_px
+    variance = known.var(0) + TINY
+    among_known = cdist(known, known, "seuclidean", V=variance) ** 2
+    to_known = cdist(unknown, known, "seuclidean", V=variance) ** 2
+    mean_px = training.disparity_px.mean()
+    widths = np.multiply(KERNEL_WIDTHS, among_known.mean())
+    fits = [fit_kernel(among_known, training.disparity_px - mean_px, width) for width in widths]
+    best = min(fits, key=lambda fit: fit.error)
+    return np.exp(-to_known / best.width) @ best.item_weights + mean_px

@@ -10,7 +10,15 @@ Reading = Literal["literal", "reversed", "centred", "unit-peak", "mean-pooled"]
 
 @dataclass(frozen=True, kw_only=True)
 class CurriculumSettings(Settings):
-    """How the experiment of Dominguez and Jacobs is run."""
+    """How the experiment of Dominguez and Jacobs is run.
+
+    Attributes
+    ----------
+    runs
+        Runs of each model on each task. One gives no interval.
+    reading
+        How the paper is read where it is open. `literal` is as it is printed.
+    """
 
     runs: int = setting(10, "Runs of each model on each task.", (1, 2000))
     reading: Reading = setting(

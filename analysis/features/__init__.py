@@ -1,1 +1,6 @@
 """How slowly the visual features of footage change."""
+
+import lazy_loader
+
+# The public names are listed in __init__.pyi, and load on first use.
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

@@ -8,6 +8,9 @@ from capture.vision import convert, dense_disparity
 FEATURES = ("luminance", "colour", "orientation", "contrast", "disparity")
 MIN_MATCHED_SHARE = 0.5
 GRADIENT_FLOOR = 8.0  # squared grey levels a pixel; what sensor noise gives has no orientation
+LUMINANCE_FLOOR = 1  # grey levels; keeps the contrast of black finite
+SOBEL_SCALE = 1 / 8  # gives grey levels a pixel
+WHITE = 255
 
 
 def pooled(image: np.ndarray, size_px: int) -> np.ndarray:
@@ -19,20 +22,32 @@ def pooled(image: np.ndarray, size_px: int) -> np.ndarray:
     return (blocks[1:, 1:] + blocks[1:, :-1] + blocks[:-1, 1:] + blocks[:-1, :-1]) / 4
 
 
+def orientation(grey: np.ndarray, size_px: int) -> np.ndarray:
+    """Each patch's orientation as a vector (y, x, 2), from its structure tensor.
+
+    The angle is doubled, so that 0 and 180 degrees are one. The length says how clear the orientation is.
+    """
+    across = cv2.Sobel(grey, cv2.CV_32F, 1, 0, scale=SOBEL_SCALE)
+    down = cv2.Sobel(grey, cv2.CV_32F, 0, 1, scale=SOBEL_SCALE)
+    xx = pooled(across * across, size_px)
+    yy = pooled(down * down, size_px)
+    xy = pooled(across * down, size_px)
+    return np.dstack([yy - xx, 2 * xy]) / (xx + yy + GRADIENT_FLOOR)
+
+
 def monocular_features(image: np.ndarray, size_px: int) -> dict[str, np.ndarray]:
-    """Features (y, x, component) of a grey or RGB frame. Colour and orientation are 2-D vectors."""
+    """Features (y, x, component) of a grey or RGB frame. Colour is CIELAB's a* and b*."""
     grey = convert(image, colour=False).astype(np.float32)
     mean = pooled(grey, size_px)
-    across, down = (cv2.Sobel(grey, cv2.CV_32F, *order, scale=1 / 8) for order in ((1, 0), (0, 1)))
-    xx, yy, xy = (pooled(product, size_px) for product in (across * across, down * down, across * down))
+    variance = np.maximum(pooled(grey * grey, size_px) - mean**2, 0)
     features = {
         "luminance": mean,
-        # Doubling the angle makes 0 and 180 degrees one; the length says how clear the orientation is.
-        "orientation": np.dstack([yy - xx, 2 * xy]) / (xx + yy + GRADIENT_FLOOR),
-        "contrast": np.sqrt(np.maximum(pooled(grey * grey, size_px) - mean**2, 0)) / (mean + 1),
+        "orientation": orientation(grey, size_px),
+        "contrast": np.sqrt(variance) / (mean + LUMINANCE_FLOOR),
     }
     if image.ndim == 3:
-        features["colour"] = cv2.cvtColor(pooled(image, size_px) / 255, cv2.COLOR_RGB2Lab)[..., 1:]
+        lab = cv2.cvtColor(pooled(image, size_px) / WHITE, cv2.COLOR_RGB2Lab)
+        features["colour"] = lab[..., 1:]
     return features
 
 

@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from pathlib import Path
 
 import numpy as np
+import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
@@ -12,26 +13,42 @@ from ..figures.saving import save_figure
 from ..figures.style import PALETTE, mark_synthetic, panels, tidy
 from ..tables import write_table
 from .maps import FEATURES
-from .stability_index import FeatureStability
+from .results import FeatureStability
 
-RESULTS = ("features.csv", "features.png", "features.svg")
+TABLE = "features.csv"
+FIGURES = ("features.png", "features.svg")
+
+
+def draw_curve(ax: Axes, steps: np.ndarray, curve: np.ndarray, name: str, colour: str) -> None:
+    """A correlation (value, low and high; step) as a line within its band."""
+    value, low, high = curve
+    ax.plot(steps, value, ".-", color=colour, label=name)
+    ax.fill_between(steps, low, high, color=colour, alpha=0.15, linewidth=0)
 
 
 def plot_features(found: FeatureStability, axes: Iterable[Axes] | None = None) -> Figure:
-    """Stability indices, and correlation over lag and distance, with 95% intervals: 3 axes."""
+    """Stability indices, and correlation over lag and distance, with 95% intervals.
+
+    Parameters
+    ----------
+    found
+        What `feature_stability` returned.
+    axes
+        Three axes to draw in. Unset, a new figure is made.
+
+    Returns
+    -------
+    matplotlib.figure.Figure
+    """
     figure, (ranks, in_time, in_space) = panels(axes, (10, 3.1), 1, 3)
     for name in found.ranking:
-        colour, estimate = PALETTE[FEATURES.index(name)], found.index[name]
+        colour = PALETTE[FEATURES.index(name)]
+        estimate = found.index[name]
         ranks.plot(estimate.value, name, "o", color=colour)
         if estimate.interval:
             ranks.plot(estimate.interval, [name] * 2, color=colour)
-        for ax, steps, curves in (
-            (in_time, found.lags, found.by_lag),
-            (in_space, found.distances_px, found.by_distance),
-        ):
-            value, low, high = curves[name]
-            ax.plot(steps, value, ".-", color=colour, label=name)
-            ax.fill_between(steps, low, high, color=colour, alpha=0.15, linewidth=0)
+        draw_curve(in_time, found.lags, found.by_lag[name], name, colour)
+        draw_curve(in_space, found.distances_px, found.by_distance[name], name, colour)
     ranks.set(xlim=(None, 0), ylim=(len(found.ranking) - 0.5, -0.5))
     in_time.xaxis.set_major_locator(MaxNLocator(integer=True))
     tidy(ranks, "Stability index (0 is constant)", "", "Slowest first")
@@ -42,20 +59,23 @@ def plot_features(found: FeatureStability, axes: Iterable[Axes] | None = None) -
     return figure
 
 
-def write_features(found: FeatureStability, folder: Path) -> None:
-    rows: list[list[object]] = []
+def feature_table(found: FeatureStability) -> pd.DataFrame:
+    """A row for each index, and for each point of each curve."""
+    rows = []
     for name in found.ranking:
         estimate = found.index[name]
-        rows.append([name, "stability_index", "", estimate.value, *(estimate.interval or (np.nan, np.nan))])
-        rows += [[name, "correlation_by_lag", *row] for row in zip(found.lags, *found.by_lag[name])]
-        rows += [
-            [name, "correlation_by_distance_px", *row]
-            for row in zip(found.distances_px, *found.by_distance[name])
-        ]
-    columns = ("feature", "measure", "at", "value", "low", "high")
-    write_table(
-        [dict(zip(columns, row)) | {"synthetic": found.synthetic} for row in rows], folder / "features.csv"
-    )
+        rows.append((name, "stability_index", np.nan, estimate.value, *estimate.bounds))
+        for lag, point in zip(found.lags, found.by_lag[name].T):
+            rows.append((name, "correlation_by_lag", lag, *point))
+        for distance_px, point in zip(found.distances_px, found.by_distance[name].T):
+            rows.append((name, "correlation_by_distance_px", distance_px, *point))
+    table = pd.DataFrame(rows, columns=["feature", "measure", "at", "value", "low", "high"])
+    return table.assign(synthetic=found.synthetic)
+
+
+def write_features(found: FeatureStability, folder: Path) -> None:
+    """Write the table, and the figure in both formats."""
+    write_table(feature_table(found), folder / TABLE)
     figure = plot_features(found)
-    for name in RESULTS[1:]:
+    for name in FIGURES:
         save_figure(figure, folder / name)

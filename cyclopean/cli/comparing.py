@@ -5,11 +5,10 @@ from typing import Annotated
 
 import typer
 
-import analysis
 import cyclopean
 from analysis import ContestSettings, CurriculumSettings
 from capture import FootageSettings
-from capture.support import FIGURE_SUFFIXES, Progress
+from capture.support import Progress
 
 from .cells import CellsFile
 from .footage import Footage
@@ -41,9 +40,8 @@ def curriculum(
     summary = cyclopean.curriculum(
         output, settings, all_readings=all_readings, seed=seed, force=force, progress=progress
     )
-    return Result(
-        {"output": str(output), **summary}, [*curriculum_lines(summary), f"Wrote {output / 'report.html'}"]
-    )
+    lines = [*curriculum_lines(summary), f"Wrote {output / 'report.html'}"]
+    return Result({"output": str(output), **summary}, lines)
 
 
 def compare(
@@ -70,11 +68,8 @@ def compare(
         progress=progress,
     )
     summary = contest.summary()
-    return Result(
-        {"output": str(output), **summary},
-        [repr(contest), f"Wrote {output / 'report.html'}"],
-        footage_warnings(summary),
-    )
+    lines = [repr(contest), f"Wrote {output / 'report.html'}"]
+    return Result({"output": str(output), **summary}, lines, footage_warnings(summary))
 
 
 def disparity(
@@ -93,13 +88,13 @@ def disparity(
 
     Example: cyclopean disparity cells.npz left.png right.png -o map.png
     """
-    from analysis.contest.maps import map_inputs
-    from capture.support import staged_file
+    from analysis.contest import write_disparity_map  # not at the top, so that --help stays instant
 
-    inputs = map_inputs(cells_file, left, right, truth, scenes or ())
-    with staged_file(output, FIGURE_SUFFIXES, force, inputs) as scratch:
-        found = analysis.disparity_map(cells_file, left, right, truth, scenes=scenes or (), seed=seed)
-        analysis.save_figure(analysis.plot_disparity(found), scratch)
+    found = write_disparity_map(
+        cells_file, left, right, output, truth, scenes=scenes or (), seed=seed, force=force
+    )
     summary = found.summary()
-    score = "" if summary["within_1px"] is None else f": {summary['within_1px']:.0%} within 1 px of the truth"
-    return Result({"output": str(output), **summary}, [f"Wrote {output}{score}"])
+    line = f"Wrote {output}"
+    if summary["within_1px"] is not None:
+        line += f": {summary['within_1px']:.0%} within 1 px of the truth"
+    return Result({"output": str(output), **summary}, [line])

@@ -1,5 +1,7 @@
 """Commands that measure cells and footage."""
 
+from typing import Any
+
 import analysis
 import cyclopean
 from analysis import FeatureSettings, ReplicationSettings
@@ -36,16 +38,12 @@ def features(
 
     Example: cyclopean features clip.mkv -o features
     """
-    from analysis.features.report import RESULTS, write_features
-    from capture.support import staged_folder
-    from capture.survey import inputs_of
+    from analysis.features import RESULTS, rank_features  # not at the top, so that --help stays instant
 
     sources = footage.open(reading)
-    with staged_folder(output, RESULTS, force, inputs_of(sources)) as scratch:
-        found = analysis.feature_stability(
-            sources, settings, seed=seed, allow_faults=allow_faults, progress=progress
-        )
-        write_features(found, scratch)
+    found = rank_features(
+        sources, output, settings, seed=seed, force=force, allow_faults=allow_faults, progress=progress
+    )
     summary = found.summary()
     lines = [
         "Stability index and 95% interval, slowest first:",
@@ -70,12 +68,14 @@ def replicate(
     """
     sources = footage.open(reading) if footage.footage or footage.left or footage.right else None
     summary = cyclopean.replicate(sources, output, settings, seed=seed, force=force, progress=progress)
+    lines = [*verdict_lines(summary["claims"]), f"Wrote {output / 'report.html'}"]
+    return Result({"output": str(output), **summary}, lines, footage_warnings(summary))
+
+
+def verdict_lines(claims: list[dict[str, Any]]) -> list[str]:
+    """Each claim's verdict under both recipes. The first claim is about footage, and has one for both."""
     lines = [f"   {'Poster':<14}Default"]
-    for claim in summary["claims"]:
-        beside = claim["beside"].get("default", claim)
-        lines.append(f"{claim['number']}. {claim['verdict']:<14}{beside['verdict']:<14}{claim['claim']}")
-    return Result(
-        {"output": str(output), **summary},
-        [*lines, f"Wrote {output / 'report.html'}"],
-        footage_warnings(summary),
-    )
+    for claim in claims:
+        default = claim["beside"].get("default", claim)
+        lines.append(f"{claim['number']}. {claim['verdict']:<14}{default['verdict']:<14}{claim['claim']}")
+    return lines

@@ -1,0 +1,2 @@
+from .map_figure import write_disparity_map as write_disparity_map
+from .study import compare as compare

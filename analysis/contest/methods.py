@@ -1,0 +1,104 @@
+"""Every entrant in one form: what it does without labels, and then how it learns from them."""
+
+from collections.abc import Callable
+from functools import partial
+from typing import Any, NamedTuple
+
+import cv2
+import numpy as np
+from torch import Tensor
+
+from capture import PatchSet
+from capture.support import random_generator
+from stability import TrainSettings, train
+
+from ..curriculum.schedules import Curriculum
+from . import supervised, unsupervised
+from .readout import Scorer, estimate_px, fit_readout, soft_targets
+from .task import REACH_PX, Labelled
+
+SGBM_BLOCKS_PX = (3, 5, 9)
+SGBM_LOWEST_PX, SGBM_SEARCHED_PX = -REACH_PX - 4, 32
+SGBM_STEP_COST, SGBM_JUMP_COST = 8, 32  # for each pixel of the block, as OpenCV advises
+SGBM_UNITS_A_PX = 16
+
+Predictor = Callable[[Any], np.ndarray]  # from features to disparities in pixels
+
+
+class Prepared(NamedTuple):
+    """A method after all that it does without labels."""
+
+    encode: Callable[[Labelled], Any]  # gives the features
+    fit: Callable[[Any, np.ndarray], Predictor]  # takes features and their disparities
+
+
+class Method(NamedTuple):
+    """An entrant: unsupervised, supervised or classical."""
+
+    kind: str
+    prepare: Callable[..., Prepared]  # from a seed and one of the options
+    options: list[dict[str, Any]]
+
+
+def fit_classifier(
+    fit: Callable[[Tensor, Tensor], Scorer], features: Tensor, disparity_px: np.ndarray
+) -> Predictor:
+    """Learn the disparity as a choice among whole pixels, with the scorer that `fit` makes."""
+    scorer = fit(features, soft_targets(disparity_px))
+    return lambda unseen: estimate_px(scorer(unseen).detach()) - REACH_PX
+
+
+def without_labels(
+    make: Callable[..., unsupervised.Encoder], patches: PatchSet, cells: int, seed: int, **options: Any
+) -> Prepared:
+    """Features that are learned from the footage, behind the shared read-out."""
+    encoder = make(patches, cells, seed, **options)
+    return Prepared(lambda items: encoder(items.patches), partial(fit_classifier, fit_readout))
+
+
+def curriculum_model(curriculum: Curriculum, seed: int, **options: Any) -> Prepared:
+    """Fixed energy filters, behind a network that meets their bands in stages."""
+    fit = partial(supervised.fit_curriculum, curriculum, rng=random_generator(seed), **options)
+    return Prepared(lambda items: supervised.phase_energies(items.patches), partial(fit_classifier, fit))
+
+
+def labelled_cells(patches: PatchSet, cells: int, seed: int, **options: Any) -> Prepared:
+    """Energy cells that learn from labels, behind the preprocessing that the stability cells have."""
+    preprocessing = train(patches, TrainSettings(cells=2, max_steps=0), seed=seed).preprocessing
+    fit = partial(supervised.fit_cells, cells, **options)
+    return Prepared(lambda items: preprocessing(items.patches), partial(fit_classifier, fit))
+
+
+def sgbm(seed: int, block: int) -> Prepared:
+    """OpenCV's semi-global matcher, which alone sees the margin, since its search needs it."""
+    matcher = cv2.StereoSGBM.create(
+        minDisparity=SGBM_LOWEST_PX,
+        numDisparities=SGBM_SEARCHED_PX,
+        blockSize=block,
+        P1=SGBM_STEP_COST * block**2,
+        P2=SGBM_JUMP_COST * block**2,
+        disp12MaxDiff=-1,
+        mode=cv2.STEREO_SGBM_MODE_HH4,
+    )
+
+    def match(items: Labelled) -> np.ndarray:
+        height, width = items.wide.shape[2:]
+        centres = [matcher.compute(left, right)[height // 2, width // 2] for left, right in items.wide]
+        return (np.array(centres) / SGBM_UNITS_A_PX).clip(-REACH_PX, REACH_PX)
+
+    def ignore_labels(features: np.ndarray, disparity_px: np.ndarray) -> Predictor:
+        return np.asarray  # the features are already the answers
+
+    return Prepared(match, ignore_labels)
+
+
+def methods(patches: PatchSet, cells: int) -> dict[str, Method]:
+    """All the entrants by name, each with `cells` cells or features where it has a choice."""
+    entrants = {}
+    for name, (make, options) in unsupervised.ENTRANTS.items():
+        entrants[name] = Method("unsupervised", partial(without_labels, make, patches, cells), options)
+    for name, curriculum in supervised.CURRICULA.items():
+        entrants[name] = Method("supervised", partial(curriculum_model, curriculum), supervised.OPTIONS)
+    entrants["supervised"] = Method("supervised", partial(labelled_cells, patches, cells), supervised.OPTIONS)
+    entrants["sgbm"] = Method("classical", sgbm, [{"block": block} for block in SGBM_BLOCKS_PX])
+    return entrants

@@ -1,0 +1,3 @@
+"""`cyclopean.compare`, which is written in `analysis/contest/study.py`."""
+
+from analysis.contest import compare as compare
