@@ -61,7 +61,7 @@ def plot_features(found: FeatureStability, axes: Iterable[Axes] | None = None) -
 
 def feature_table(found: FeatureStability) -> pd.DataFrame:
     """A row for each index, and for each point of each curve."""
-    rows = []
+    rows: list[tuple[object, ...]] = []
     for name in found.ranking:
         estimate = found.index[name]
         rows.append((name, "stability_index", np.nan, estimate.value, *estimate.bounds))

@@ -5,8 +5,9 @@ from clips import film, source_of
 
 from analysis import FeatureSettings, feature_stability
 from analysis.features.maps import mean_disparity, monocular_features, pooled
-from analysis.features.stability_index import index_and_correlation, moments, summarise
-from capture import World, WorldSettings
+from analysis.features.measurement import summarise
+from analysis.features.stability_index import index_and_correlation, moments
+from capture import InputError, PatchSettings, World, WorldSettings
 
 
 def index(maps):
@@ -66,3 +67,29 @@ def test_a_cut_does_not_make_features_look_fast():
         source_of(np.concatenate([film()[:, :27], film(seed=2)[:, :1], film()[:, 28:]], 1))
     )
     assert cut.index["luminance"].value == pytest.approx(whole.index["luminance"].value, rel=0.2)
+
+
+def test_the_index_and_correlation_of_a_small_case():
+    first, second = np.array([[0.0], [2], [np.nan]]), np.array([[5.0], [1], [9]])
+    assert index_and_correlation(moments(first, second)) == pytest.approx((-(25 + 1) / 2 / (1 * 2), -1))
+
+
+@pytest.mark.parametrize(("blocks", "has_interval"), [(3, False), (4, True)])
+def test_an_interval_needs_four_blocks(blocks, has_interval):
+    maps = np.random.default_rng(0).normal(size=(blocks, 3, 4, 4, 1))
+    found = summarise([{"disparity": block} for block in maps], FeatureSettings(), 0, [])
+    assert bool(found.index["disparity"].interval) == has_interval
+
+
+@pytest.mark.parametrize(
+    ("mistake", "cause"),
+    [
+        ({"settings": PatchSettings()}, "FeatureSettings"),
+        ({"seed": 0.5}, "seed"),
+        ({"footage": np.zeros((2, 9, 9))}, "path"),
+        ({"footage": "absent.mkv"}, "does not exist"),
+    ],
+)
+def test_mistakes_are_named(mistake, cause):
+    with pytest.raises(InputError, match=cause):
+        feature_stability(**{"footage": source_of(film())} | mistake)

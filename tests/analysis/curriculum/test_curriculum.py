@@ -1,3 +1,5 @@
+import subprocess
+import sys
 from itertools import pairwise
 
 import numpy as np
@@ -8,6 +10,7 @@ from analysis import CurriculumSettings
 from analysis.curriculum import SCHEDULES, Schedule, run_curriculum
 from analysis.curriculum.energy import complex_cells, pool
 from analysis.curriculum.network import WEIGHTS, conjugate_gradients, gradient, predict
+from analysis.curriculum.schedules import paper_curricula
 from analysis.curriculum.stimuli import TASKS, cover
 from capture import InputError
 
@@ -103,18 +106,64 @@ def test_schedules():
         [0, 1, 0],
         [0, 1, 1],
     ]
-    with pytest.raises(InputError, match="C, M and F"):
-        Schedule("C X CMF")
 
 
-def test_the_models_learn_and_the_improved_one_solves_the_tasks():
-    results = run_curriculum(
-        CurriculumSettings(runs=6),
-        {"C2M": SCHEDULES["C2M"], "again": Schedule("C CM CMF"), "ND": SCHEDULES["ND"]},
-    )
+def test_the_curricula_are_the_papers_for_any_number_of_bands():
+    assert [SCHEDULES[model] for model in ("C2M", "F2M", "RD", "ND")] == [
+        Schedule("C CM CMF", (10, 10, 15)),
+        Schedule("F FM FMC", (10, 10, 15)),
+        Schedule("C CM CMF", (10, 10, 15), scrambled=True),
+        Schedule("CMF", (35,)),
+    ]
+    assert paper_curricula(4)["F2M"].stages == [[3], [3, 2], [3, 2, 1], [3, 2, 1, 0]]
+
+
+@pytest.mark.parametrize(
+    ("mistake", "cause"),
+    [
+        (lambda: Schedule("C X CMF"), "C, M and F"),
+        (lambda: Schedule(["C", "CM", "CMF"]), "C, M and F"),
+        (lambda: Schedule("C CMF"), "2 stages"),
+        (lambda: Schedule("CMF", 35), "count of iterations"),
+        (lambda: Schedule("CMF", (2.5,)), "count of iterations"),
+        (lambda: Schedule("CMF", (0,)), "count of iterations"),
+        (lambda: run_curriculum(SCHEDULES), "CurriculumSettings"),
+        (lambda: run_curriculum(None, SCHEDULES["ND"]), "dictionary"),
+        (lambda: run_curriculum(None, {"mine": "C CM CMF"}), "needs a Schedule"),
+        (lambda: run_curriculum(None, {"improved": SCHEDULES["ND"]}), "something else"),
+        (lambda: run_curriculum(None, {}, with_improved=False), "nothing to train"),
+        (lambda: run_curriculum(seed=-1), "seed"),
+    ],
+)
+def test_mistakes_are_named(mistake, cause):
+    with pytest.raises(InputError, match=cause):
+        mistake()
+
+
+def test_the_curriculum_and_the_features_are_at_hand_without_torch():
+    program = """
+import sys, analysis, cyclopean
+analysis.curriculum.run_curriculum, cyclopean.curriculum
+from analysis.features import rank_features
+sys.exit("torch" in sys.modules)
+"""
+    subprocess.run([sys.executable, "-c", program], check=True)
+
+
+def test_a_runs_models_share_their_data_and_starting_weights():
+    twins = {name: Schedule("C CMF", (2, 3), scrambled=True) for name in "ab"}
+    errors_px = run_curriculum(CurriculumSettings(runs=2), twins, with_improved=False).errors_px["solid"]
+    assert errors_px["a"].shape == (2, 1 + 2 + 3, 122)
+    assert np.array_equal(errors_px["a"], errors_px["b"])
+    assert not np.array_equal(*errors_px["a"])
+
+
+def test_the_network_beats_guessing_and_the_improved_model_solves_the_tasks():
+    results = run_curriculum(CurriculumSettings(runs=15), {"ND": SCHEDULES["ND"]})
     rmse = results.summary()["rmse"]
-    assert [rmse[task]["ND"] for task in TASKS] == pytest.approx([0.8, 0.99, 0.43], abs=0.12)
+    for task, share in {"solid": 0.97, "noisy": 0.93, "planar": 0.45}.items():
+        guessing_px = results.examples[task].disparity_px.std()  # the error of the best constant answer
+        assert rmse[task]["ND"] < share * guessing_px, task
     assert all(rmse[task]["improved"] < limit for task, limit in zip(TASKS, (0.02, 0.12, 0.02)))
-    assert np.array_equal(results.errors_px["solid"]["C2M"], results.errors_px["solid"]["again"])
     assert results.paired_test("planar", "improved", "ND")["verdict"] == "holds"
     assert results.paired_test("planar", "ND", "improved")["verdict"] == "fails"

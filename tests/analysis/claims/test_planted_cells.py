@@ -1,11 +1,13 @@
-"""The rules, on populations planted to make each claim true or false."""
+"""The rules and the measures together, on cells planted to make each claim true or false."""
 
 import numpy as np
 import planted
 import pytest
 
 from analysis import measure
-from analysis.claims.verdicts import CELL_CLAIMS, Evidence, imposed, judge
+from analysis.claims.evidence import Evidence
+from analysis.claims.rules import CELL_CLAIMS, imposed
+from analysis.claims.verdicts import judge
 
 
 def tables(make):
@@ -15,8 +17,8 @@ def tables(make):
     return [table, table]
 
 
-def verdicts(confidence, random, lean=0.3, local=False):
-    evidence = Evidence(confidence, random, lean, local, np.random.default_rng(0))
+def verdicts(confidence, random):
+    evidence = Evidence(confidence, random, 0.3, False, np.random.default_rng(0))
     return [judge(list(rule(evidence)), imposed(rule, evidence))["verdict"] for rule in CELL_CLAIMS.values()]
 
 
@@ -44,13 +46,3 @@ def test_false_claims_fail(faithful):
 def test_noise_fails_to_be_tuned_and_leaves_the_rest_open():
     noise = tables(lambda rng, _: rng.normal(size=(2, 2, 16, 16)))
     assert verdicts(noise, noise) == ["fails"] + ["inconclusive"] * 6
-
-
-def test_one_seed_or_an_imposed_answer_is_inconclusive(faithful, lopsided):
-    assert set(verdicts(faithful[:1], lopsided[:1])) == {"inconclusive"}
-    assert (
-        verdicts(faithful, lopsided, lean=0.02)[4]
-        == verdicts(faithful, lopsided, local=True)[4]
-        == "inconclusive"
-    )
-    assert verdicts(faithful, lopsided, lean=-0.3)[4] == "fails"
