@@ -6,9 +6,8 @@ from typing import Any
 
 import numpy as np
 
-from ..fields.binocular import Columns
+from ..fields.columns import Columns, defined
 from ..intervals import RESAMPLES, Estimate, no_estimate
-from ..measures.measurements import defined
 
 MIN_CELLS_A_SEED = 10  # on average; fewer give no statistic
 MIN_SEEDS = 2  # fewer give no interval

@@ -10,9 +10,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..fields.binocular import NEAR_HORIZONTAL_DEG, Columns, angle_between_deg
+from ..fields.binocular import NEAR_HORIZONTAL_DEG, angle_between_deg
+from ..fields.columns import Columns, defined
 from ..intervals import Estimate
-from ..measures.measurements import defined
 from .evidence import Evidence
 
 # The poster's order, slowest first. It does not order features of one rank.

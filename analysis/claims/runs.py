@@ -12,7 +12,7 @@ from capture.support import Progress, random_generator
 from capture.survey import Recipe
 from stability import TrainSettings, train
 
-from ..fields.binocular import Columns
+from ..fields.columns import Columns
 from ..measures.measurements import measure
 from .evidence import Evidence
 from .settings import ReplicationSettings

@@ -10,7 +10,7 @@ import numpy as np
 
 from capture.support import random_generator
 
-from ..fields.binocular import ratio
+from ..fields.columns import ratio
 from ..intervals import RESAMPLES, Estimate
 
 MIN_BLOCKS = 4  # fewer cannot give an interval
