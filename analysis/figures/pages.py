@@ -11,7 +11,7 @@ import numpy as np
 from PIL import Image
 
 ANALYSIS = Path(__file__).parents[1]
-TEMPLATE_FOLDERS = (Path(__file__).with_name("templates"), ANALYSIS, ANALYSIS / "templates")
+TEMPLATE_FOLDERS = (Path(__file__).with_name("templates"), ANALYSIS)  # shared ones, then the studies' own
 PALETTE = matplotlib.colormaps["RdBu_r"](np.arange(256), bytes=True)[:, :3].tobytes()
 PALETTE_MIDDLE = 127.5
 SMALLEST_PEAK = 1e-30  # so that a blank picture is not divided by zero
