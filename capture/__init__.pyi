@@ -21,5 +21,5 @@ from .support.messages import Finding as Finding
 from .support.messages import InputError as InputError
 from .survey.opening import open_footage as open_footage
 from .survey.recording import Recording as Recording
-from .world import World as World
+from .world.movie import World as World
 from .world.settings import WorldSettings as WorldSettings

@@ -5,13 +5,14 @@ from typing import NamedTuple
 import analysis
 import capture
 import stability
-from analysis.figures import report
+from analysis.figures import RESULTS as ANALYSIS_RESULTS
+from analysis.figures import write_analysis
 from capture.patches import plan_extraction
-from capture.support import AnyPath, Progress, checked_settings, silent, writing
+from capture.support import AnyPath, Progress, check_progress, checked_settings, silent, writing
 from capture.survey import Footage, as_sources, inputs_of
 from stability.training import choose_device
 
-RESULTS = ("gallery.png", *report.RESULTS, "cells.npz")
+RESULTS = ("gallery.png", *ANALYSIS_RESULTS, "cells.npz")
 
 
 class Run(NamedTuple):
@@ -63,6 +64,7 @@ def learn(
     -------
     Run
     """
+    check_progress(progress)
     train_settings = checked_settings(train_settings, stability.TrainSettings)
     choose_device(train_settings.device)  # so that an absent one is found before the extraction
     sources = as_sources(footage)
@@ -76,5 +78,5 @@ def learn(
         measurements = analysis.measure(population, seed=seed)
         population.save(workspace.results / "cells.npz")
         analysis.save_figure(analysis.plot_gallery(population), workspace.results / "gallery.png")
-        report.write_analysis(measurements, workspace.results)
+        write_analysis(measurements, workspace.results)
     return Run(population, measurements)

@@ -1,6 +1,10 @@
 """The public names. Removing one breaks users' programs, and belongs in the changelog."""
 
+import dataclasses
 import importlib
+import inspect
+import subprocess
+import sys
 from pathlib import Path
 
 import pytest
@@ -8,17 +12,19 @@ import pytest
 PUBLIC = {
     "capture": """
         BoardFit Calibration CameraSettings Finding FootageSettings InputError Inspection LiveRig
-        NoCameraError PatchSet PatchSettings StereoFrame StereoSource World WorldSettings calibrate
-        extract inspect list_cameras open_footage read_calibration record write_footage
+        NoCameraError PatchOrigin PatchSet PatchSettings Recording StereoFrame StereoSource World
+        WorldSettings calibrate extract inspect list_cameras open_footage read_calibration record
+        write_footage
     """,
     "stability": """
-        Population Terms TrainSettings objective train
+        Objective Population Preprocessing QuadraticFeatures Slowness Sparseness Stability Terms
+        TrainSettings TrainingRun objective train train_quadratic_features
     """,
     "analysis": """
         Contest ContestSettings CurriculumSettings FeatureSettings FeatureStability GallerySettings
-        Measurements Preview ReplicationSettings analyze disparity_map feature_stability load_scenes
-        measure plot_contest plot_coverage plot_disparity plot_features plot_gallery plot_inspection
-        plot_population plot_training run_contest save_figure
+        Measurements Preview ReplicationSettings analyze curriculum disparity_map feature_stability
+        load_scenes measure plot_contest plot_coverage plot_disparity plot_features plot_gallery
+        plot_inspection plot_population plot_training run_contest save_figure write_table
     """,
     "cyclopean": """
         Run compare curriculum learn replicate sweep
@@ -34,3 +40,22 @@ def test_public_names_are_pinned_and_documented(package):
     for name in module.__all__:
         assert getattr(module, name).__doc__, name
         assert f"`{name}" in manual, name
+
+
+@pytest.mark.parametrize("package", PUBLIC)
+def test_public_functions_describe_every_parameter(package):
+    module, undescribed = importlib.import_module(package), []
+    for name in module.__all__:
+        value = getattr(module, name)
+        if inspect.isfunction(value) or dataclasses.is_dataclass(value):
+            headings = [line for line in inspect.getdoc(value).splitlines() if not line.startswith(" ")]
+            described = {word for line in headings for word in line.split(" : ")[0].split(", ")}
+            undescribed += [
+                f"{name}({each})" for each in inspect.signature(value).parameters if each not in described
+            ]
+    assert not undescribed
+
+
+def test_a_study_needs_no_import_of_its_own():
+    script = "import analysis; assert analysis.curriculum.run_curriculum and analysis.curriculum.SCHEDULES"
+    assert subprocess.run([sys.executable, "-c", script]).returncode == 0

@@ -11,8 +11,7 @@ import numpy as np
 from ..footage.source import StereoFrame, StereoSource
 from ..support.concurrency import map_ahead
 from ..support.messages import Progress
-from ..vision.matching import resize
-from ..vision.sizes import MAX_AREA_PX, halvings_to
+from ..vision.sizes import MAX_AREA_PX, halvings_to, resize
 
 SEARCH_FLAGS = cv2.CALIB_CB_ADAPTIVE_THRESH | cv2.CALIB_CB_NORMALIZE_IMAGE | cv2.CALIB_CB_FAST_CHECK
 REFINEMENT = (cv2.TERM_CRITERIA_EPS | cv2.TERM_CRITERIA_COUNT, 60, 1e-6)

@@ -5,14 +5,6 @@ from ..support.messages import InputError
 from ..survey.opening import Footage, as_sources
 
 
-def check_progress(progress: object) -> None:
-    """Refuse a `progress` that cannot be called."""
-    if not callable(progress):
-        raise InputError(
-            f"progress must be a function of (stage, done, total), not {type(progress).__name__}."
-        )
-
-
 def check_scheduler(scheduler: object) -> None:
     """Refuse a `scheduler` that is neither unset nor an address."""
     if scheduler is not None and not isinstance(scheduler, str):

@@ -16,7 +16,7 @@ import numpy as np
 
 from ..support.checkpoints import Checkpoint, flush_to_disk
 from ..support.cluster import Cluster
-from ..support.messages import InputError, Progress, silent
+from ..support.messages import InputError, Progress, check_progress, silent
 from ..support.outputs import bytes_within, check_space
 from ..support.paths import AnyPath
 from ..support.provenance import library_versions, signature
@@ -26,7 +26,7 @@ from ..support.workspace import writing
 from ..survey.opening import Footage, as_sources, inputs_of
 from ..survey.recording import Recording
 from ..survey.survey import accepted, take_survey
-from .arguments import check_progress, check_scheduler
+from .arguments import check_scheduler
 from .array_files import (
     FILES,
     MANIFEST,

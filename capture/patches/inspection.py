@@ -6,14 +6,14 @@ from typing import Any
 import numpy as np
 
 from ..footage.source import StereoSource
-from ..support.messages import Progress, silent
+from ..support.messages import Progress, check_progress, silent
 from ..support.paths import AnyPath
 from ..support.seeds import random_generator
 from ..support.settings import checked_settings
 from ..survey.sampled_frames import SAMPLED_PAIRS
 from ..survey.survey import Survey, take_survey
 from ..vision.sizes import spread
-from .arguments import check_progress, only_recording
+from .arguments import only_recording
 from .sampling import Sampler
 from .settings import PatchSettings
 

@@ -9,6 +9,7 @@ from .concurrency import map_ahead as map_ahead
 from .folders import visible as visible
 from .messages import DiskError as DiskError
 from .messages import Progress as Progress
+from .messages import check_progress as check_progress
 from .messages import silent as silent
 from .outputs import NO_INPUTS as NO_INPUTS
 from .outputs import Inputs as Inputs

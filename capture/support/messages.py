@@ -15,6 +15,14 @@ class InputError(ValueError):
     """Something the user can mend. The message names the cause and the cure."""
 
 
+def check_progress(progress: object) -> None:
+    """Refuse a `progress` that cannot be called."""
+    if not callable(progress):
+        raise InputError(
+            f"progress must be a function of (stage, done, total), not {type(progress).__name__}."
+        )
+
+
 class DiskError(InputError):
     """The disk is full or cannot be written. The same job may well succeed later."""
 

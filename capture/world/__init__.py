@@ -1,5 +1,1 @@
 """The synthetic world: a scene, a head that carries a rig through it, and a renderer."""
-
-from .movie import World
-
-__all__ = ["World"]

@@ -7,11 +7,20 @@ from pathlib import Path
 
 import pandas as pd
 
-from analysis import save_figure
-from analysis.figures.sweep import plot_sweep
-from analysis.tables import write_table
+from analysis import save_figure, write_table
+from analysis.figures import plot_sweep
 from capture import InputError
-from capture.support import AnyPath, Inputs, Progress, as_path, existing, read_text, silent, writing
+from capture.support import (
+    AnyPath,
+    Inputs,
+    Progress,
+    as_path,
+    check_progress,
+    existing,
+    read_text,
+    silent,
+    writing,
+)
 
 from .dispatch import Outcome, is_own_fault, run_all
 from .plan import PlannedRun, read_plan
@@ -91,6 +100,7 @@ def sweep(
     list of dict
         The rows of `sweep.csv`.
     """
+    check_progress(progress)
     runs, output = read_plan(existing(plan)), as_path(output)
     names = [*map(cells_name, runs), FIGURE, TABLE]
     with writing(output, names, force, Inputs.of_files(plan), kind="sweep") as workspace:

@@ -17,6 +17,7 @@ from capture.support import (
     Checkpoint,
     Progress,
     as_path,
+    check_progress,
     check_space,
     checked_seed,
     library_versions,
@@ -80,6 +81,7 @@ def train(
     Population
         Its `run` has the objective's terms on the training samples and on held-out blocks of time.
     """
+    check_progress(progress)
     patch_sets = as_patch_sets(patches)
     settings, seed = resolve(patch_sets, settings), checked_seed(seed)
     own = own_objective(objective, loss)
