@@ -49,7 +49,7 @@ def test_public_functions_describe_every_parameter(package):
         value = getattr(module, name)
         if inspect.isfunction(value) or dataclasses.is_dataclass(value):
             headings = [line for line in inspect.getdoc(value).splitlines() if not line.startswith(" ")]
-            described = {word for line in headings for word in line.split(" : ")[0].split(", ")}
+            described = {word.lstrip("*") for line in headings for word in line.split(" : ")[0].split(", ")}
             undescribed += [
                 f"{name}({each})" for each in inspect.signature(value).parameters if each not in described
             ]

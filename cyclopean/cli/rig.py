@@ -23,6 +23,8 @@ if TYPE_CHECKING:
     from capture.cameras import LivePair, Tally
 
 CALIBRATION_S, SNAPSHOTS = 45, 90
+RATE_TOLERANCE = 0.05
+TERMINAL_EVERY_S, LOG_EVERY_S = 0.2, 5.0
 Left = Annotated[str | None, address_option("CAM", "The left camera: an index, a device path or a URL.")]
 Right = Annotated[str | None, address_option("CAM", "The right camera.")]
 
@@ -55,24 +57,74 @@ def status(tally: "Tally") -> str:
     )
 
 
-def grant_lines(granted: list[dict[str, Any]], settings: CameraSettings) -> Iterator[str]:
-    wishes = {
+def refusals(granted: dict[str, Any], settings: CameraSettings) -> Iterator[str]:
+    """What was asked of a camera and is not what it gives."""
+    exact = {
         "width": settings.width_px,
         "height": settings.height_px,
-        "rate_hz": settings.rate_hz,
         "pixel_format": settings.pixel_format,
         "exposure": settings.exposure,
     }
-    for camera in granted:
-        refused = [
-            f"{name.removesuffix('_hz').replace('_', ' ')} {wish}"
-            for name, wish in wishes.items()
-            if wish not in (None, camera[name])
-            and not (name == "rate_hz" and abs(camera[name] / wish - 1) < 0.05)
-        ]
-        line = "{camera} gives {width}x{height} at {rate_hz} Hz".format(**camera)
-        line += f" in {camera['pixel_format']}" if camera["pixel_format"] else ""
-        yield line + (f"; it did not grant {', '.join(refused)}" if refused else "")
+    for name, wish in exact.items():
+        if wish is not None and wish != granted[name]:
+            yield f"{name.replace('_', ' ')} {wish}"
+    if settings.rate_hz and abs(granted["rate_hz"] / settings.rate_hz - 1) >= RATE_TOLERANCE:
+        yield f"rate {settings.rate_hz}"
+
+
+def grant_line(granted: dict[str, Any], settings: CameraSettings) -> str:
+    line = "{camera} gives {width}x{height} at {rate_hz} Hz".format(**granted)
+    if granted["pixel_format"]:
+        line += f" in {granted['pixel_format']}"
+    if refused := ", ".join(refusals(granted, settings)):
+        line += f"; it did not grant {refused}"
+    return line
+
+
+def camera_list() -> Result:
+    from capture.cameras import this_system
+
+    found = capture.list_cameras()
+    lines = [
+        "{index}: {width}x{height} {pixel_format} ".format(**each) + (each["path"] or "") for each in found
+    ]
+    return Result({"cameras": found}, lines or [f"No cameras were found.{this_system().permission}"])
+
+
+class Monitor:
+    """Keeps the user told how a take is going, in a line of status and in the preview if there is one."""
+
+    def __init__(self, rig: "capture.LiveRig", window: "analysis.Preview | None", is_recording: bool) -> None:
+        self.rig, self.window, self.is_recording = rig, window, is_recording
+        self.on_terminal = sys.stderr.isatty()
+        self.due_s = 0.0
+
+    def __call__(self, pair: "LivePair", tally: "Tally") -> None:
+        if tally.pairs == 1:
+            for warning in set_aside_warnings(tally.set_aside):
+                print(warning, file=sys.stderr, flush=True)
+        if tally.duration_s >= self.due_s:
+            print(status(tally), end="  \r" if self.on_terminal else "\n", file=sys.stderr, flush=True)
+            self.due_s = tally.duration_s + (TERMINAL_EVERY_S if self.on_terminal else LOG_EVERY_S)
+        if self.window:
+            self.window.show(*pair.images, status(tally))
+            if self.window.closed and not self.is_recording:
+                self.rig.stop.set()
+
+
+def take_result(rig: "capture.LiveRig", output: Path | None) -> Result:
+    """What there is to say once a rig has stopped. A fault does not hide what was recorded before it."""
+    tally = rig.tally
+    if output and not tally.pairs:
+        raise InputError(
+            " ".join([f"{tally.fault} Nothing was recorded.", *set_aside_warnings(tally.set_aside)])
+        )
+    if tally.fault:
+        kept = " What was recorded until then is kept." if output else ""
+        print(f"\nError: {tally.fault}{kept}", file=sys.stderr)
+    summary = {"output": output and str(output), "synthetic": False, **asdict(tally), "cameras": rig.granted}
+    line = f"Wrote {output}: {status(tally)}" if output else status(tally)
+    return Result(summary, [line], status=1 if tally.fault else 0)
 
 
 def record_synthetic(output: Path, settings: CameraSettings, seed: int, force: bool, reason: str) -> Result:
@@ -118,15 +170,10 @@ def record(
 
     Example: cyclopean record --left 0 --right 1 --pixel-format MJPG --duration 60 -o clip.mkv
     """
-    from capture.cameras import check_take, this_system
+    from capture.cameras import check_take
 
     if list_cameras:
-        found = capture.list_cameras()
-        lines = [
-            "{index}: {width}x{height} {pixel_format} ".format(**each) + (each["path"] or "")
-            for each in found
-        ]
-        return Result({"cameras": found}, lines or [f"No cameras were found.{this_system().permission}"])
+        return camera_list()
     addresses = choose_cameras(camera, left, right)
     if output:
         output = check_take(output, force)
@@ -139,42 +186,32 @@ def record(
         if not (fallback and output):
             raise
         return record_synthetic(output, settings, seed, force, str(error))
-    live, due_s = sys.stderr.isatty(), 0.0
-
-    def watch(pair: "LivePair", tally: "Tally") -> None:
-        nonlocal due_s
-        if tally.pairs == 1:
-            for warning in set_aside_warnings(tally.set_aside):
-                print(warning, file=sys.stderr, flush=True)
-        if tally.duration_s >= due_s:
-            print(status(tally), end="  \r" if live else "\n", file=sys.stderr, flush=True)
-            due_s = tally.duration_s + (0.2 if live else 5)
-        if window:
-            window.show(*pair.images, status(tally))
-            if window.closed and not output:
-                rig.stop.set()
-
+    monitor = Monitor(rig, window, is_recording=bool(output))
     with rig, stopped_by_signals(rig):
-        print(*grant_lines(rig.granted, settings), sep="\n", file=sys.stderr)
+        for granted in rig.granted:
+            print(grant_line(granted, settings), file=sys.stderr)
         if output:
-            capture.record(rig, output, force=force, watch=watch)
+            capture.record(rig, output, force=force, watch=monitor)
         else:
             for pair in rig:
-                watch(pair, rig.tally)
-    tally = rig.tally
-    if output and not tally.pairs:
-        raise InputError(
-            " ".join([f"{tally.fault} Nothing was recorded.", *set_aside_warnings(tally.set_aside)])
-        )
-    if tally.fault:
-        kept = " What was recorded until then is kept." if output else ""
-        print(f"\nError: {tally.fault}{kept}", file=sys.stderr)
-    summary = {"output": output and str(output), "synthetic": False, **asdict(tally), "cameras": rig.granted}
-    return Result(
-        summary,
-        [f"Wrote {output}: {status(tally)}" if output else status(tally)],
-        status=1 if tally.fault else 0,
-    )
+                monitor(pair, rig.tally)
+    return take_result(rig, output)
+
+
+def parse_board(text: str) -> tuple[int, int]:
+    """The inner corners across and down, from text such as "9x6"."""
+    corners = re.fullmatch(r"\s*(\d+)\s*[x,*\N{MULTIPLICATION SIGN}]\s*(\d+)\s*", text.lower())
+    if not corners:
+        raise InputError(f"--board takes the inner corners as in 9x6, not {text!r}.")
+    return int(corners[1]), int(corners[2])
+
+
+def live_snapshots(
+    addresses: tuple[str, str | None], cameras: CameraSettings, progress: Progress
+) -> "capture.StereoSource":
+    every_s = (cameras.duration_s or CALIBRATION_S) / SNAPSHOTS
+    with capture.LiveRig(*addresses, cameras, progress=progress) as rig, stopped_by_signals(rig):
+        return rig.snapshots(SNAPSHOTS, every_s, progress)
 
 
 def calibrate(
@@ -198,9 +235,7 @@ def calibrate(
     from capture.cameras import is_camera
     from capture.support import staged_folder
 
-    corners = re.fullmatch(r"\s*(\d+)\s*[x,*\N{MULTIPLICATION SIGN}]\s*(\d+)\s*", board.lower())
-    if not corners:
-        raise InputError(f"--board takes the inner corners as in 9x6, not {board!r}.")
+    corners = parse_board(board)
     output = output_file(output, [".yaml", ".yml"])
     addresses, figure_name = choose_cameras(footage, left, right), f"{output.stem}-coverage.png"
     source = None if is_camera(addresses[0]) else capture.open_footage(*addresses, reading, calibration=[])
@@ -208,10 +243,9 @@ def calibrate(
     inputs = source.inputs._replace(homes=()) if source else NO_INPUTS
     with staged_folder(output.parent, [figure_name, output.name], force, inputs) as scratch:
         if source is None:
-            with capture.LiveRig(*addresses, cameras, progress=progress) as rig, stopped_by_signals(rig):
-                source = rig.snapshots(SNAPSHOTS, (cameras.duration_s or CALIBRATION_S) / SNAPSHOTS, progress)
+            source = live_snapshots(addresses, cameras, progress)
             source = source.swapped() if reading.swap_eyes else source
-        fit = capture.calibrate(source, (int(corners[1]), int(corners[2])), square, progress=progress)
+        fit = capture.calibrate(source, corners, square, progress=progress)
         fit.calibration.save(scratch / output.name)
         analysis.save_figure(analysis.plot_coverage(fit), scratch / figure_name)
     summary = fit.summary()

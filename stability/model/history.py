@@ -19,8 +19,8 @@ class TrainingRun:
     ----------
     settings, seed
         The arguments of `train`, with nothing left unset.
-    objective
-        `stability`, `isa` or `sfa`; or `custom` for a user's own, which `own_objective` then names.
+    objective, own_objective
+        `stability`, `isa` or `sfa`; or `custom`, and then the name of the user's own.
     start
         A digest of the cells that training continued from, or None if it began at random.
     patches
