@@ -15,7 +15,7 @@ demo: install
 	$(BIN)/cyclopean demo -o demo-output --force
 
 test: install
-	$(BIN)/python -m pytest --numprocesses auto --dist worksteal
+	$(BIN)/python -m pytest --numprocesses auto --dist loadgroup
 
 lint: install
 	$(BIN)/ruff check .

@@ -4,6 +4,6 @@ from analysis import CurriculumSettings
 from analysis.curriculum import SCHEDULES, Schedule, run_curriculum
 
 schedules = {"M2M": Schedule("M MF CMF"), "ND": SCHEDULES["ND"]}
-results = run_curriculum(CurriculumSettings(runs=20), schedules)
+results = run_curriculum(CurriculumSettings(runs=10), schedules)
 print(results)
 print(results.paired_test("planar", "M2M", "ND"))

@@ -1,14 +1,21 @@
+import gc
 import os
 
 # The tests run in several processes, whose thread pools would otherwise spin against each other.
-for name in ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS"):
+for name in ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "OPENCV_FOR_THREADS_NUM"):
     os.environ.setdefault(name, "1")
+gc.set_threshold(200_000)  # as the command does: sweeping torch's objects for cycles is slow
 
 import pytest
 from clips import film, source_of
 
 import capture
 import stability
+
+
+def pytest_xdist_auto_num_workers():
+    """One more than the cores, since the tests of cameras mostly wait."""
+    return min((os.cpu_count() or 1) + 1, 8)
 
 
 @pytest.fixture(scope="session")

@@ -6,7 +6,7 @@ import time
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import cv2
-from clips import stamp
+from clips import BITS, stamp
 
 
 def jpeg(images, number):
@@ -14,7 +14,7 @@ def jpeg(images, number):
 
 
 @contextlib.contextmanager
-def camera(images, origin_s, rate_hz=25, lateness_s=lambda number: 0, last=4095):
+def camera(images, origin_s, rate_hz=25, lateness_s=lambda number: 0, unplugged=lambda number: False):
     """Yield a URL. Frame n is due at `origin_s + n / rate_hz`; a lateness of None loses it."""
     closing = threading.Event()
 
@@ -24,7 +24,9 @@ def camera(images, origin_s, rate_hz=25, lateness_s=lambda number: 0, last=4095)
             self.send_header("Content-Type", "multipart/x-mixed-replace; boundary=frame")
             self.end_headers()
             with contextlib.suppress(OSError):
-                for number in range(int((time.perf_counter() - origin_s) * rate_hz) + 1, last + 1):
+                for number in range(int((time.perf_counter() - origin_s) * rate_hz) + 1, 2**BITS):
+                    if unplugged(number):
+                        return
                     if (late_s := lateness_s(number)) is None:
                         continue
                     body = jpeg(images, number)

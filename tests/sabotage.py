@@ -15,6 +15,8 @@ PRELOAD = [
     "cyclopean.pipeline",
     "cyclopean.sweeping.runner",
     "stability.training.trainer",
+    "analysis.figures.report",
+    "capture.patches.extraction",
 ]
 
 
@@ -51,6 +53,8 @@ class Saboteur:
 
 def run_command(folder, line, failure, point, count, pipe):
     """The body of the process. Sends back how many points of each kind it passed."""
+    from matplotlib.figure import Figure
+
     from capture.support import checkpoints
     from cyclopean import cli
 
@@ -60,6 +64,8 @@ def run_command(folder, line, failure, point, count, pipe):
     os.dup2(1, 2)
     # Every step of extraction and training asks this, on whatever thread it runs.
     checkpoints.Checkpoint.due = property(lambda _: saboteur.reach("step") or saboteur.seen["step"] % 7 == 0)
+    # Rendering would take most of the time, and the same figure is never the same bytes twice.
+    Figure.savefig = lambda figure, path, **_: path.write_text(f"{len(figure.axes)} axes")
     sys.addaudithook(saboteur.audit)
     sys.argv = ["cyclopean", *line.split()]
     try:

@@ -8,7 +8,7 @@ from clips import film, write_images, write_pair, write_video
 
 from cyclopean.cli import app, run
 
-SMALL = "--samples 1500 --cells 6 --max-steps 40"
+SMALL = "--samples 1500 --cells 3 --max-steps 20"
 WORLD = "--width 320 --height 240 --frames 16"
 
 
@@ -27,13 +27,13 @@ def cli(tmp_path, monkeypatch, capsys):
 def test_the_stages_give_what_learn_gives(cli, tmp_path):
     write_pair(tmp_path, film())
     status, summary, _ = cli(f"learn --left left.mp4 --right right.mp4 -o runs/a {SMALL} --seed 2 --json")
-    assert (status, summary["cells"], summary["synthetic"]) == (0, 6, False)
+    assert (status, summary["cells"], summary["synthetic"]) == (0, 3, False)
     assert (tmp_path / "runs/a/gallery.png").stat().st_size > 10_000
     assert "Disparity" in cli("extract . -o patches --samples 1500 --seed 2")[1]
-    assert "Held out" in cli("train patches -o cells.npz --cells 6 --max-steps 40 --seed 2")[1]
+    assert "Held out" in cli("train patches -o cells.npz --cells 3 --max-steps 20 --seed 2")[1]
     with np.load("cells.npz") as staged, np.load("runs/a/cells.npz") as whole:
         assert np.array_equal(staged["filters"], whole["filters"])
-    assert cli("gallery cells.npz -o g.svg --cells 1,3-4")[0] == 0
+    assert cli("gallery cells.npz -o g.svg --cells 0,1-2")[0] == 0
 
 
 def test_synthetic_footage_stays_marked(cli):
@@ -47,7 +47,8 @@ def test_synthetic_footage_stays_marked(cli):
         [],
     )
     assert cli("inspect clip.mkv clip.mkv --json")[1]["pairs"] == 32
-    assert cli(f"learn clip.mkv -o run {SMALL} --recipe poster --json")[1]["synthetic"]
+    assert cli("extract clip.mkv -o patches --samples 300 --recipe poster")[0] == 0
+    assert cli("train patches -o cells.npz --cells 2 --max-steps 1 --json")[1]["synthetic"]
     assert cli(f"demo -o demo {WORLD} {SMALL} --json")[1]["synthetic"]
 
 

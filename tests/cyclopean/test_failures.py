@@ -5,7 +5,6 @@ Set FAILURE_ROUNDS for a longer search.
 
 import multiprocessing
 import os
-import re
 import shutil
 import sys
 from itertools import cycle
@@ -17,7 +16,10 @@ from clips import film, write_pair
 
 from cyclopean.cli import run
 
-pytestmark = pytest.mark.skipif(sys.platform == "win32", reason="needs POSIX signals and limits")
+pytestmark = [
+    pytest.mark.skipif(sys.platform == "win32", reason="needs POSIX signals and limits"),
+    pytest.mark.xdist_group("failures"),
+]
 
 ROUNDS = int(os.environ.get("FAILURE_ROUNDS", 1))
 COMMANDS = {
@@ -34,16 +36,9 @@ PLAN = 'recordings = ["clip"]\n[settings]\nsamples = 400\nmax_steps = 15\n[grid]
 
 
 def contents(folder):
-    """The visible files, less the dates and random names that matplotlib puts in figures."""
+    """The visible files."""
     files = {str(path.relative_to(folder)): path for path in folder.rglob("*") if path.is_file()}
-    varying = rb"<dc:date>.*|/CreationDate.*|\b[mp][0-9a-f]{10}\b|data:image/svg[^\"]*"
-    return {
-        name: re.sub(varying, b"", path.read_bytes())
-        if path.suffix in (".svg", ".pdf", ".html")
-        else path.read_bytes()
-        for name, path in files.items()
-        if ".cyclopean" not in name
-    }
+    return {name: path.read_bytes() for name, path in files.items() if ".cyclopean" not in name}
 
 
 @pytest.fixture(scope="module")

@@ -14,12 +14,13 @@ from capture.patches.extraction import Extraction
 from cyclopean import sweep
 from cyclopean.sweeping.plan import read_plan
 
+pytestmark = pytest.mark.xdist_group("sweep")  # they share one sweep and one cluster
 PLAN = """\
 seeds = [0, 1]
-recordings = ["a", { name = "=b", left = "b/left.mp4", right = "b/right.mp4", end_s = 2 }, "absent"]
+recordings = ["a", { name = "=b", left = "b/left.mp4", right = "b/right.mp4", end_s = 0.35 }, "absent"]
 [settings]
-samples = 1500
-max_steps = 40
+samples = 500
+max_steps = 20
 [grid]
 cells = [4, 6]
 """
@@ -30,7 +31,7 @@ def plan(tmp_path_factory):
     folder = tmp_path_factory.mktemp("sweep")
     for name, seed in (("a", 1), ("b", 2)):
         (folder / name).mkdir()
-        write_pair(folder / name, film(seed=seed))
+        write_pair(folder / name, film(seed=seed)[:, :11])
     (folder / "sweep.toml").write_text(PLAN)
     return folder / "sweep.toml"
 
@@ -73,7 +74,12 @@ def test_an_interrupted_sweep_resumes_and_shares_patch_sets(plan, local, tmp_pat
 @pytest.fixture(scope="module")
 def cluster():
     with (
-        LocalCluster(n_workers=0, host="127.0.0.1", dashboard_address=None) as scheduler,
+        LocalCluster(
+            n_workers=0,
+            host="127.0.0.1",
+            dashboard_address="127.0.0.1:0",
+            scheduler_kwargs={"dashboard": False},
+        ) as scheduler,
         ExitStack() as stack,
     ):
         command = [sys.executable, "-m", "distributed.cli.dask_worker", scheduler.scheduler_address]
@@ -126,8 +132,8 @@ def test_plans_as_editors_save_them(plan, form):
         ("end_s", "end", "Did you mean 'end_s'"),
         ("[4, 6]", '[4, "six"]', "cells must be a whole number"),
         ("[4, 6]", "[]", "0 runs"),
-        ("max_steps = 40", 'mirror = "no"', "true or false"),
-        ("= 1500", "1500", "line 4"),
+        ("max_steps = 20", 'mirror = "no"', "true or false"),
+        ("= 500", "500", "line 4"),
     ],
 )
 def test_mistakes_in_a_plan_are_named(tmp_path, old, new, cause):

@@ -54,8 +54,15 @@ def interrupt_when_all_have_run(stage, done, total):
 
 
 def local_cluster(workers):
-    options = {"host": "127.0.0.1", "protocol": "tcp://", "dashboard_address": None, "processes": False}
-    return LocalCluster(n_workers=workers, threads_per_worker=2, **options)
+    options = {
+        "host": "127.0.0.1",
+        "protocol": "tcp://",
+        "dashboard_address": "127.0.0.1:0",
+        "processes": False,
+    }
+    return LocalCluster(
+        n_workers=workers, threads_per_worker=2, scheduler_kwargs={"dashboard": False}, **options
+    )
 
 
 @contextmanager
@@ -144,7 +151,7 @@ def test_a_cluster_with_no_workers_is_named_and_a_killed_scheduler_keeps_the_wor
         sweep(plan(), "out", progress=interrupt_when_all_have_run)
     script = (
         "from distributed import LocalCluster; import time;"
-        "c = LocalCluster(n_workers=0, host='127.0.0.1', dashboard_address=None);"
+        "c = LocalCluster(n_workers=0, host='127.0.0.1', dashboard_address='127.0.0.1:0');"
         "print(c.scheduler_address, flush=True); time.sleep(120)"
     )
     with subprocess.Popen([sys.executable, "-c", script], stdout=subprocess.PIPE, text=True) as scheduler:

@@ -103,6 +103,6 @@ def test_the_yardstick_on_a_real_drive():
     scores = yardstick.score(train(drive).filters.numpy(), FOOTAGE / "middlebury")
     assert scores["complete"] >= 0.75 and scores["readout"] >= 0.7
     for shuffle in ("eyes", "time"):
-        filters = train(drive, TrainSettings(shuffle=shuffle)).filters.numpy()
+        filters = train(drive, TrainSettings(shuffle=shuffle, cells=30)).filters.numpy()
         depths = [yardstick.discrimination_index(f, np.random.default_rng(0)) for f in (filters, filters.mT)]
         assert np.mean(np.max(depths, 0) >= 0.3) < 0.1

@@ -5,12 +5,15 @@ from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
+import pandas as pd
 import planted
 import pytest
 
 from analysis import measure
+from analysis.fields.binocular import EyePair, fit_cells
 from analysis.fields.columns import defined
 from analysis.measures.table import deg_per_px
+from analysis.physiology.gratings import response_over_cycle
 from capture import InputError, Recording
 from stability.model import CellFile, read_cells
 
@@ -210,3 +213,30 @@ def test_fields_at_the_limits_pass_on_to_the_check_of_the_seed(shape):
 def test_other_things_than_cells_are_refused(cells, cause):
     with pytest.raises(InputError, match=cause):
         measure(cells)
+
+
+def test_a_cell_is_measured_alike_whoever_its_neighbours_are():
+    rng = np.random.default_rng(0)
+    cells = np.array([planted.small(angle, 0.15, 1, 2) for angle in np.linspace(-1, 1, 6)])
+    cells += rng.normal(size=cells.shape) * np.linspace(0.02, 0.1, 6)[:, None, None, None, None]
+    alone, together = measure(cells[:1]).to_frame(), measure(cells).to_frame()
+    pd.testing.assert_frame_equal(alone, together[:1], check_dtype=False, rtol=1e-4, atol=1e-6)
+
+
+def test_the_experiments_are_kept_and_follow_the_fitted_wave():
+    measured = measure(planted.small(0.3, 0.1437)[None])
+    assert measured["grating_frequency_cpp"] == pytest.approx([0.1437], abs=1e-4)
+    assert measured.gratings.by_orientation.shape == (1, 36) and measured.bars.by_position.shape == (1, 49)
+
+
+def test_one_subunit_ripples_as_a_rectified_sine():
+    assert measure(planted.small()[None, :1])["f2_f0"] == pytest.approx([2 / 3], abs=0.01)
+    faint = response_over_cycle(np.array([[1e-3 + 0j]]))
+    assert faint == pytest.approx(1e-3 * abs(np.cos(2 * np.pi * np.arange(32) / 32)), abs=1e-12)
+
+
+@pytest.mark.parametrize(("left_rad", "right_rad"), [(1.53, -1.45), (-1.53, 1.45)])
+def test_eyes_on_either_side_of_horizontal_share_a_rightward_wave(left_rad, right_rad):
+    cell = np.stack([planted.small(left_rad)[:, 0], planted.small(right_rad)[:, 1]], 1)
+    mean_rad = (left_rad + right_rad) / 2 + np.copysign(np.pi / 2, right_rad)
+    assert EyePair.aligned(fit_cells(cell[None])).angle_rad == pytest.approx([mean_rad], abs=1e-3)

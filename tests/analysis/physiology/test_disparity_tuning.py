@@ -48,3 +48,13 @@ def test_the_anticorrelated_ratio_compares_depths_of_modulation():
     correlated = 5 + modulation * np.array([[1], [2], [0]])
     found = anticorrelated_ratio(3 - 0.6 * modulation, correlated)
     assert found == pytest.approx([0.6, 0.3, np.nan], nan_ok=True)
+
+
+def test_the_phase_of_a_curve_that_runs_off_the_range():
+    curve = np.exp(-0.5 * ((np.arange(33) - 28) / 4) ** 2) * np.cos(0.9 * (np.arange(33) - 28) - 1)
+    # The analytic signal in plain form: the curve, with nothing beyond its ends, by the Hilbert kernel.
+    offsets = np.subtract.outer(np.arange(33), np.arange(33))
+    analytic = curve + 1j * (offsets % 2 * 2 / np.pi / np.where(offsets, offsets, 1)) @ curve
+    centre = np.average(np.arange(33), weights=abs(analytic) ** 2)
+    expected_rad = -np.angle(np.interp(centre, np.arange(33), analytic))
+    assert phase_at_centre(curve[None]) == pytest.approx([expected_rad], abs=0.005)

@@ -60,3 +60,8 @@ def test_jitter_is_added_before_rounding():
     rng = SimpleNamespace(uniform=lambda *_: np.array([-1, 0.1, 0.2, 1]))
     vergence_px = choose_vergence(survey, small(jitter_px=3), moment_of(survey), np.zeros((4, 2), int), rng)
     assert vergence_px.tolist() == [7, 10, 11, 13]
+
+
+def test_each_site_looks_in_a_direction_of_its_own():
+    steps_px = neighbours(np.full((50, 2), 100), 8, (300, 300), np.random.default_rng(0)) - 100
+    assert len(np.unique(steps_px, axis=0)) == 50 and abs(steps_px).max(1) == pytest.approx(8)
