@@ -25,7 +25,7 @@ def cli(tmp_path, monkeypatch, capsys):
 
 
 def test_the_stages_give_what_learn_gives(cli, tmp_path):
-    write_pair(tmp_path, film())
+    write_pair(tmp_path, film()[:, :16])
     status, summary, _ = cli(f"learn --left left.mp4 --right right.mp4 -o runs/a {SMALL} --seed 2 --json")
     assert (status, summary["cells"], summary["synthetic"]) == (0, 3, False)
     assert (tmp_path / "runs/a/gallery.png").stat().st_size > 10_000
@@ -96,7 +96,7 @@ def test_mistakes_get_a_short_error_and_leave_nothing(cli, tmp_path, line, cause
 
 
 def test_force_replaces_results_and_nothing_else(cli, tmp_path):
-    write_pair(tmp_path, film())
+    write_pair(tmp_path, film()[:, :6])
     assert cli("extract . -o . --samples 200")[0] == 0
     status, _, err = cli("extract . -o . --samples 300")
     assert status == 1 and "--force" in err and "Reading" not in err
@@ -126,7 +126,7 @@ def test_commands_load_only_what_they_use(tmp_path, line, unloaded):
 
 
 def test_features_and_replicate(cli, tmp_path):
-    write_pair(tmp_path, film())
+    write_pair(tmp_path, film()[:, :24])
     found = cli("features . -o features --json")[1]
     assert set(found["ranking"]) == {"luminance", "orientation", "contrast", "disparity"}
     assert (tmp_path / "features/features.csv").read_text().count("stability_index") == 4
@@ -139,7 +139,7 @@ def test_curriculum_and_compare(cli, tmp_path, monkeypatch):
     summary = cli("curriculum -o paper --runs 1 --all-readings --json")[1]
     assert set(summary["rmse"]["noisy"]) == {"C2M", "F2M", "RD", "ND", "C-CF-CMF", "F-CF-CMF", "improved"}
     assert len(summary["readings"]) == 5 and len(list((tmp_path / "paper").glob("*.svg"))) == 5
-    write_pair(tmp_path, film())
+    write_pair(tmp_path, film()[:, :11])
     monkeypatch.setattr("analysis.contest.contest.TEST_ITEMS", 100)
     monkeypatch.setattr("analysis.contest.supervised.MAX_CHECKS", 2)
     shares = cli("compare . -o contest --seeds 1 --labels 25 --cells 4 --samples 400 --json")[1]["within_1px"]
@@ -160,7 +160,7 @@ def test_curriculum_and_compare(cli, tmp_path, monkeypatch):
 
 
 def test_isa_cells_go_through_the_whole_analysis(cli, tmp_path):
-    write_pair(tmp_path, film())
+    write_pair(tmp_path, film()[:, :11])
     assert cli(f"learn . -o run {SMALL} --objective isa")[0] == 0
     assert "independent subspace analysis" in (tmp_path / "run/report.html").read_text(encoding="utf-8")
     for name, eye in zip("lr", film()):

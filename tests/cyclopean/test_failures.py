@@ -16,10 +16,7 @@ from clips import film, write_pair
 
 from cyclopean.cli import run
 
-pytestmark = [
-    pytest.mark.skipif(sys.platform == "win32", reason="needs POSIX signals and limits"),
-    pytest.mark.xdist_group("failures"),
-]
+pytestmark = pytest.mark.skipif(sys.platform == "win32", reason="needs POSIX signals and limits")
 
 ROUNDS = int(os.environ.get("FAILURE_ROUNDS", 1))
 COMMANDS = {
@@ -63,7 +60,7 @@ def attempt():
 def inputs(tmp_path_factory):
     folder = tmp_path_factory.mktemp("inputs")
     (folder / "clip").mkdir()
-    write_pair(folder / "clip", film()[:, :11])
+    write_pair(folder / "clip", film()[:, :6])
     (folder / "sweep.toml").write_text(PLAN.format([2, 3]))
     (folder / "old.toml").write_text(PLAN.format([4, 5, 6]))
     assert run(["extract", str(folder / "clip"), "-o", str(folder / "patches"), "--samples", "400"]) == 0

@@ -27,6 +27,7 @@ SETTINGS = PatchSettings(samples=3000)
 @pytest.fixture(autouse=True)
 def save_at_every_step(monkeypatch):
     monkeypatch.setattr("capture.support.checkpoints.SAVE_EVERY_S", 0)
+    monkeypatch.setattr(os, "fsync", lambda _: None)
 
 
 class Watcher(Counter):
@@ -116,7 +117,7 @@ def test_two_runs_cannot_share_an_output_with_or_without_flock(tmp_path, any_fil
         (scratch / "a").write_text("first")
         with pytest.raises(InputError, match="Another run"):
             staged_folder(tmp_path, ["a"], False).__enter__()
-    extract(source_of(film()), PatchSettings(samples=100), output=tmp_path)
+    extract(source_of(film()[:, :4]), PatchSettings(samples=100), output=tmp_path)
     assert sorted(os.listdir(tmp_path)) == ["a", "manifest.json", "pixels.npy", "records.npy"]
 
 
@@ -162,7 +163,7 @@ def test_training_outlives_failures_and_mistyped_commands(tmp_path, monkeypatch,
     steps, fatal, real_step = [], (21, 23), Descent.step
     monkeypatch.setattr(Descent, "step", step)
     monkeypatch.chdir(tmp_path)
-    extract(source_of(film()), PatchSettings(samples=300), output="patches")
+    extract(source_of(film()[:, :4]), PatchSettings(samples=300), output="patches")
     line = "train patches -o cells.npz --cells 3 --max-steps 30"
     for mistaken in (line, line.replace("patches", "patchse"), f"{line} --seed 9"):
         assert run(mistaken.split())

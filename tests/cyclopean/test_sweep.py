@@ -14,7 +14,6 @@ from capture.patches.extraction import Extraction
 from cyclopean import sweep
 from cyclopean.sweeping.plan import read_plan
 
-pytestmark = pytest.mark.xdist_group("sweep")  # they share one sweep and one cluster
 PLAN = """\
 seeds = [0, 1]
 recordings = ["a", { name = "=b", left = "b/left.mp4", right = "b/right.mp4", end_s = 0.35 }, "absent"]

@@ -33,7 +33,7 @@ def project(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     for name in "ab":
         Path(name).mkdir()
-        write_pair(Path(name), film()[:, :11])
+        write_pair(Path(name), film()[:, :5])
 
 
 @pytest.fixture
