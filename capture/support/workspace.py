@@ -47,19 +47,20 @@ class Workspace:
         self.results = folder / "results"
         self.saved = folder / "saved"
         self.retired: list[str] = []
-        self._adopted: dict[str, Path] = {}
+        self._adopted: dict[Path, str] = {}
         self._replacement = Replacement(folder)
 
     def adopt(self, name: str, path: Path) -> None:
         """Publish a file from a finished stage as `name`. It stays saved work until then."""
-        if path in self._adopted.values():
+        if path in self._adopted:
             shutil.copyfile(path, self.results / name)
         else:
-            self._adopted[name] = path
+            self._adopted[path] = name
 
     def publish(self, folder: Path, names: Sequence[str], force: bool) -> None:
         """Move those of `names` that were made into `folder`. Its other files are never touched."""
-        sources = {name: self._adopted.get(name, self.results / name) for name in names}
+        adopted = {name: path for path, name in self._adopted.items()}
+        sources = {name: adopted.get(name, self.results / name) for name in names}
         made = {name: source for name, source in sources.items() if source.exists()}
         for name in made:
             check_is_free(folder / name, force)  # another run may have finished meanwhile

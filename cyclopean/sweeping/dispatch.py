@@ -1,5 +1,6 @@
 """Hand a sweep's tasks to threads or to a cluster."""
 
+import math
 import shutil
 import threading
 from collections import defaultdict
@@ -11,6 +12,7 @@ from typing import Any, Self, TypeVar
 import torch
 
 from capture import InputError
+from capture.patches import pixel_shape
 from capture.support import WORKERS, Cluster, DiskError, Progress, bytes_within, check_space, finished_soon
 
 from .plan import PlannedRun
@@ -18,8 +20,6 @@ from .tasks import Finished, Patches, VanishedFootageError, patch_key, prepare_p
 
 T = TypeVar("T")
 Outcome = Finished | BaseException
-
-PATCHES_A_SAMPLE = 4  # two eyes at two times, a byte to a pixel
 
 
 class Threads:
@@ -88,7 +88,7 @@ def run_all(
     waiting, active = [Group(members) for members in reversed(sharing.values())], set[Group]()
     tasks: dict[Future[Any], tuple[Group, list[PlannedRun]]] = {}
     with Cluster(scheduler, progress) if scheduler else Threads() as workers:
-        largest = max(PATCHES_A_SAMPLE * run.patches.samples * run.patches.size_px**2 for run in runs)
+        largest = max(math.prod(pixel_shape(run.patches)) for run in runs)
         check_space(saved, largest * min(workers.slots, len(waiting)) - bytes_within(saved))
         while waiting or tasks:
             while waiting and len(active) < workers.slots:
