@@ -18,6 +18,8 @@ class FootageSettings(Settings):
         Frames by which the right eye starts late; negative if early. Unset, it is found from the motion.
     swap_eyes
         Whether to exchange left and right.
+    stills
+        Whether the pairs are unrelated photographs, or a movie. Unset, it is found from the pictures.
     start_s, end_s
         The stretch to use, in seconds from the start of the recording. The end is not included.
     """
@@ -31,5 +33,6 @@ class FootageSettings(Settings):
         (-(10**6), 10**6),
     )
     swap_eyes: bool = setting(False, "Exchange left and right.")
+    stills: bool | None = setting(None, "The pairs are unrelated photographs. Unset: from the pictures.")
     start_s: float = setting(0.0, "Skip to this time.", (0, 10**7))
     end_s: float | None = setting(None, "Stop before this time.", (0, 10**7))

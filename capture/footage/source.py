@@ -91,6 +91,11 @@ class StereoSource:
         The steps that `settled` has yet to take.
     folder
         The folder that holds both eyes, where the user named one.
+    stills
+        Whether the pairs are unrelated photographs. These may differ in size, and `width` and `height`
+        are then the first one's.
+    sign_verified
+        Whether the scene bears out which eye is which, and so the sign of disparity. None if unexamined.
     """
 
     name: str
@@ -106,6 +111,8 @@ class StereoSource:
     calibration: Rectification | None = None
     pending: "Callable[[StereoSource], StereoSource] | None" = None
     folder: Path | None = None
+    stills: bool = False
+    sign_verified: bool | None = None
 
     @classmethod
     def from_tracks(

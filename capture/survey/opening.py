@@ -14,6 +14,7 @@ from ..support.messages import InputError
 from ..support.outputs import Inputs
 from ..support.paths import AnyPath, existing
 from ..support.settings import checked_settings
+from .photographs import are_unrelated
 from .synchrony import synchronise
 
 Footage = StereoSource | AnyPath | Sequence[StereoSource | AnyPath]
@@ -88,10 +89,15 @@ def open_footage(
     looks_nearby = calibration is None and folder.is_dir()
     revision = nearby_revision(folder) if looks_nearby else repr(given)
     source = replace(source, reading=settings, calibration_revision=revision)
+    if settings.stills is not None:
+        source = replace(source, stills=settings.stills)
 
     def settle(source: StereoSource) -> StereoSource:
         """The steps that decode frames."""
-        if settings.offset is None and not source.layout:  # eyes that share a picture are in step
+        if settings.stills is None and are_unrelated(source):
+            source = replace(source, stills=True)
+        may_be_out_of_step = not (source.layout or source.stills)  # eyes that share a picture are in step
+        if settings.offset is None and may_be_out_of_step:
             source = synchronise(source)
         if settings.swap_eyes:
             source = source.swapped()
