@@ -109,7 +109,7 @@ class StereoSource:
     calibration_revision: str = ""
     layout: str | None = None
     calibration: Rectification | None = None
-    pending: "Callable[[StereoSource], StereoSource] | None" = None
+    pending: "Callable[[StereoSource, Progress], StereoSource] | None" = None
     folder: Path | None = None
     stills: bool = False
     sign_verified: bool | None = None
@@ -239,11 +239,11 @@ class StereoSource:
         pairs = self.read(spread(np.arange(len(self)), GLANCE_PAIRS))
         return EyeAgreement.of_pairs([(pair.left, pair.right) for pair in pairs])
 
-    def settled(self) -> "StereoSource":
+    def settled(self, progress: Progress = silent) -> "StereoSource":
         """The source after the steps that `open_footage` was asked to defer."""
         if self.pending is None:
             return self
-        return self.pending(replace(self, pending=None))
+        return self.pending(replace(self, pending=None), progress)
 
     def swapped(self) -> Self:
         """The same source with left and right exchanged."""

@@ -10,7 +10,7 @@ from ..calibration.formats import read_calibration
 from ..footage.layouts import find_eyes
 from ..footage.settings import FootageSettings
 from ..footage.source import StereoSource
-from ..support.messages import InputError
+from ..support.messages import InputError, Progress, silent
 from ..support.outputs import Inputs
 from ..support.paths import AnyPath, existing
 from ..support.settings import checked_settings
@@ -92,13 +92,13 @@ def open_footage(
     if settings.stills is not None:
         source = replace(source, stills=settings.stills)
 
-    def settle(source: StereoSource) -> StereoSource:
+    def settle(source: StereoSource, progress: Progress = silent) -> StereoSource:
         """The steps that decode frames."""
         if settings.stills is None and are_unrelated(source):
             source = replace(source, stills=True)
         may_be_out_of_step = not (source.layout or source.stills)  # eyes that share a picture are in step
         if settings.offset is None and may_be_out_of_step:
-            source = synchronise(source)
+            source = synchronise(source, progress)
         if settings.swap_eyes:
             source = source.swapped()
         if given:

@@ -185,7 +185,7 @@ def held_where_possible(sources: Sequence[StereoSource], progress: Progress) -> 
         if size_bytes <= room_bytes:
             source = source.held(progress)
             room_bytes -= size_bytes
-        yield source.settled()
+        yield source.settled(progress)
 
 
 def accepted(survey: Survey, allow_faults: bool) -> Survey:

@@ -11,7 +11,7 @@ import numpy as np
 
 from ..footage.source import StereoFrame, StereoSource
 from ..support.concurrency import map_ahead
-from ..support.messages import Finding
+from ..support.messages import Finding, Progress, silent
 from ..vision.motion import measure_motion
 from ..vision.sizes import halvings_to, resize
 
@@ -133,7 +133,7 @@ def with_finding(source: StereoSource, finding: Finding) -> StereoSource:
     return replace(source, findings=(*source.findings, finding))
 
 
-def synchronise(source: StereoSource) -> StereoSource:
+def synchronise(source: StereoSource, progress: Progress = silent) -> StereoSource:
     """Apply the delay that the motion suggests, if the rows then agree no worse."""
     if len(source) < MIN_FRAMES:
         return source
