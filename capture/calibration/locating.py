@@ -1,5 +1,6 @@
 """Find the files of a calibration: in a folder, beside footage, or from one half of a pair."""
 
+import os
 from pathlib import Path
 
 from ..support.folders import visible
@@ -52,7 +53,7 @@ def usual_files(folder: Path) -> list[Path]:
 
 def nearby(folder: Path) -> list[Path]:
     """The files in and above the footage's folder that may each lead to its calibration."""
-    files = usual_files(folder)
+    files = usual_files(folder) if os.access(folder, os.R_OK) else []  # a shared folder may not be listed
     above = folder.absolute().parent / KITTI_DAY_FILE
     if above.is_file():
         files.append(above)

@@ -85,8 +85,9 @@ def open_footage(
         source = source.delayed(settings.offset)
     source = source.between(settings.start_s, settings.end_s)
 
-    folder = path if right is None else path.absolute().parent
-    looks_nearby = calibration is None and folder.is_dir()
+    # Absolute, since deferred steps may run on a worker that has another working folder.
+    folder = path.absolute() if right is None and path.is_dir() else path.absolute().parent
+    looks_nearby = calibration is None
     revision = nearby_revision(folder) if looks_nearby else repr(given)
     source = replace(source, reading=settings, calibration_revision=revision)
     if settings.stills is not None:
