@@ -22,7 +22,7 @@ from .streaming import chosen_pairs, stream_pairs
 from .track import ASSUMED_RATE_HZ, ArrayTrack, HeldTrack, Track
 
 FEWEST_PAIRS = 2
-GLANCE_PAIRS = 6
+SAMPLED_PAIRS, GLANCE_PAIRS = 16, 6
 GAP_PERIODS = 1.5  # a longer step between frames means that one is missing
 ROUNDING_S = 1e-6  # a frame this little before a time counts as at it
 
@@ -234,9 +234,20 @@ class StereoSource:
             for number, (left, right) in zip(numbers.tolist(), images):
                 yield StereoFrame(number, float(self.times_s[number]), left, right)
 
-    def glance(self) -> EyeAgreement:
-        """Enough pairs to tell whether the eyes' rows agree."""
-        pairs = self.read(spread(np.arange(len(self)), GLANCE_PAIRS))
+    def sampled(self, count: int = SAMPLED_PAIRS) -> np.ndarray:
+        """The numbers of the pairs that stand for the whole: `spread(unbroken(1), SAMPLED_PAIRS)`, or some.
+
+        Features are matched once for any two images, so a survey of these pairs, at the size of
+        `EyeAgreement.of_pairs`, pays nothing for those that a `glance` has seen.
+        """
+        starts = self.unbroken(1)
+        if self.stills or not len(starts):
+            starts = np.arange(len(self))
+        return spread(spread(starts, SAMPLED_PAIRS), count)
+
+    def glance(self, count: int = GLANCE_PAIRS) -> EyeAgreement:
+        """Some of the `sampled` pairs: by default, enough to tell whether the eyes' rows agree."""
+        pairs = self.read(self.sampled(count))
         return EyeAgreement.of_pairs([(pair.left, pair.right) for pair in pairs])
 
     def settled(self, progress: Progress = silent) -> "StereoSource":

@@ -5,14 +5,13 @@ from typing import Self
 
 import numpy as np
 
-from ..footage.source import StereoSource
+from ..footage.source import SAMPLED_PAIRS, StereoSource
 from ..support.concurrency import map_ahead
 from ..support.messages import Progress, silent
 from ..vision.agreement import EyeAgreement
 from ..vision.motion import measure_motion
 from ..vision.sizes import MOTION_AREA_PX, halvings_to, resize, spread
 
-SAMPLED_PAIRS = 16
 PLACE_SPACING = 2  # in a map of speeds, whose neighbours are near copies
 
 

@@ -6,6 +6,7 @@ import cv2
 import numpy as np
 from numpy.lib.stride_tricks import as_strided, sliding_window_view
 
+from .remembering import remembered
 from .sizes import resize
 
 # Local contrast
@@ -96,6 +97,7 @@ class Matches(NamedTuple):
         return self.points[:, 1] - self.points[:, 0]
 
 
+@remembered
 def match_points(left: np.ndarray, right: np.ndarray) -> Matches:
     """Pair features by their descriptors, wherever they lie, and refine each to a fraction of a pixel."""
     left, right = local_contrast(left), local_contrast(right)
