@@ -4,6 +4,7 @@ import os
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
+from typing import NamedTuple
 
 import cv2
 import numpy as np
@@ -12,18 +13,22 @@ from ..footage.source import StereoSource
 from ..footage.track import DerivedTrack, Track
 from ..support.messages import Finding, InputError
 from ..support.provenance import files_revision
+from .conventions import Rig
 from .formats import read_calibration
 from .locating import nearby, with_partner
-from .model import Calibration
+from .model import Doubt
+from .trials import Evidence, Trial, best_reading, doubts_of, open_doubts, reread, shown_unscaled
 
-MAX_ROW_ERROR_PX = 1.5  # at the scale at which features are matched
-MIN_SHARE_KEPT = 0.35
+UNSETTLED: dict[Doubt, str] = {
+    "lens": "whether its lenses are fisheyes. Add `distortion_model: fisheye`, or `pinhole`, to it",
+    "rotation": "which way its rotation turns. Convert it with MATLAB's `stereoParametersToOpenCV`",
+}
 
 
 class RectifiedTrack(DerivedTrack):
     """One eye's frames, redrawn so that their rows agree with the other's."""
 
-    def __init__(self, base: Track, calibration: Calibration, eye: int) -> None:
+    def __init__(self, base: Track, calibration: Rig, eye: int) -> None:
         super().__init__(base)
         self.maps = calibration.maps(eye)
 
@@ -31,61 +36,91 @@ class RectifiedTrack(DerivedTrack):
         return (cv2.remap(image, *self.maps, cv2.INTER_LINEAR) for image in self.base.read(frames, colour))
 
 
-def rectified(source: StereoSource, calibration: Calibration) -> StereoSource:
+def rectified(source: StereoSource, calibration: Rig) -> StereoSource:
     """The footage under a calibration of its own frame size."""
     left = RectifiedTrack(source.tracks[0], calibration, eye=0)
     right = RectifiedTrack(source.tracks[1], calibration, eye=1)
     return replace(source, tracks=(left, right), calibration=calibration)
 
 
-def sized_for(source: StereoSource, calibrations: list[Calibration]) -> list[Calibration]:
-    """The calibrations that were made at the footage's frame size, or else those that rescale to it."""
-    size = source.width, source.height
-    exact = [calibration for calibration in calibrations if calibration.size == size]
-    rescaled = [calibration.for_frames(*size) for calibration in exact or calibrations]
-    usable = [calibration for calibration in rescaled if calibration is not None]
-    if not usable:
-        sizes = " or ".join(dict.fromkeys(calibration.describe_size() for calibration in calibrations))
-        raise InputError(
-            f"The calibration {calibrations[0].name} is for frames of {sizes}, "
-            f"but {source.name} has {source.width}x{source.height}."
-        )
-    return usable
+def unrectified(source: StereoSource) -> StereoSource:
+    """The footage as the lenses drew it."""
+    if source.calibration is None:
+        return source
+    left, right = source.tracks
+    if not (isinstance(left, RectifiedTrack) and isinstance(right, RectifiedTrack)):
+        raise InputError(f"{source.name} is rectified already. Open it with `calibration=[]`.")
+    return replace(source, tracks=(left.base, right.base), calibration=None)
 
 
-def row_error_px(calibration: Calibration, matches_px: np.ndarray) -> float:
-    """The median vertical mismatch that a calibration leaves between matched points (match, eye, xy)."""
-    left = calibration.rectify_points(matches_px[:, 0], eye=0)
-    right = calibration.rectify_points(matches_px[:, 1], eye=1)
-    return float(np.median(abs(left - right)[:, 1]))
-
-
-def best_fit(source: StereoSource, calibrations: list[Calibration]) -> tuple[StereoSource, str | None]:
-    """The footage under the calibration that aligns it best, and what is still wrong, if anything."""
-    candidates = sized_for(source, calibrations)
-    agreement = source.glance()
-    if not agreement.eyes_agree:  # the footage has nothing to judge by, and its own checks will say so
-        return rectified(source, candidates[0]), None
-
-    shrunk_px = agreement.matches.points[agreement.inliers]
-    matches_px = (shrunk_px + 0.5) / agreement.scale - 0.5
-    errors_px = [row_error_px(candidate, matches_px) for candidate in candidates]
-    index = int(np.argmin(errors_px))
-    best, error_px = candidates[index], errors_px[index]
-    share = best.share_kept
-    if error_px * agreement.scale <= MAX_ROW_ERROR_PX and share >= MIN_SHARE_KEPT:
-        return rectified(source, best), None
-    fault = (
-        f"The calibration {best.name} does not fit: it leaves the rows {error_px:.1f} px apart "
-        f"and keeps {share:.0%} of the view."
+def wrong_size(source: StereoSource, rigs: list[Rig]) -> InputError:
+    """The error for a calibration of other frames."""
+    sizes = " or ".join(dict.fromkeys(rig.describe_size() for rig in rigs))
+    cure = "" if rigs[0].size else " To rescale it, add its true `image_width` and `image_height` to it."
+    return InputError(
+        f"The calibration {rigs[0].name} is for frames of {sizes}, "
+        f"but {source.name} has {source.width}x{source.height}.{cure}"
     )
-    return rectified(source, best), fault
 
 
-def apply_given(source: StereoSource, calibrations: list[Calibration]) -> StereoSource:
+def sized_for(source: StereoSource, rigs: list[Rig], evidence: Evidence | None) -> list[Rig]:
+    """The rigs that were calibrated at the footage's frame size, or else those that rescale to it."""
+    size = source.width, source.height
+    exact = [rig for rig in rigs if rig.size == size]
+    sized = [rig.for_frames(*size) for rig in exact or rigs]
+    if evidence and not any(sized):
+        sized = [shown_unscaled(rig, size, evidence) for rig in rigs]
+    if not any(sized):
+        raise wrong_size(source, rigs)
+    return [rig for rig in sized if rig]
+
+
+def misfit(trial: Trial, evidence: Evidence) -> str:
+    """What is wrong with a rig that does not fit, and the cause where it can be told."""
+    rig = trial.rig
+    fault = (
+        f"The calibration {rig.name} does not fit: it leaves the rows "
+        f"{trial.row_error * evidence.pixel_px:.1f} px apart and keeps {rig.share_kept:.0%} of the view."
+    )
+    if best_reading(reread(rig, "rotation"), evidence).fits:
+        return f"{fault} It would fit with its rotation transposed: MATLAB's is the transpose of OpenCV's."
+    return fault
+
+
+def with_doubts(source: StereoSource, rig: Rig, doubts: Sequence[Doubt]) -> StereoSource:
+    """The footage under a rig, with a warning for each matter that had to be guessed."""
+    warnings = [f"Neither {rig.name} nor the footage shows {UNSETTLED[doubt]}." for doubt in doubts]
+    return replace(rectified(source, rig), warnings=(*source.warnings, *warnings))
+
+
+class Fit(NamedTuple):
+    """Footage under a calibration, and what is wrong with that, if anything."""
+
+    source: StereoSource
+    fault: str | None = None
+    is_judged: bool = True  # false where the footage has nothing to judge by
+
+
+def best_fit(source: StereoSource, rigs: list[Rig]) -> Fit:
+    """The footage under the calibration that aligns it best."""
+    eyes = source.glance()
+    evidence = Evidence.of(eyes)
+    candidates = sized_for(source, rigs, evidence)
+    if evidence:
+        trial = min((best_reading(rig, evidence) for rig in candidates), key=lambda each: each.row_error)
+        if trial.fits:
+            return Fit(with_doubts(source, trial.rig, open_doubts(trial, evidence)))
+        if eyes.eyes_agree:
+            return Fit(rectified(source, trial.rig), misfit(trial, evidence))
+    first = candidates[0]
+    fault = f"The calibration {first.name} cannot be checked, since too little matches between the eyes."
+    return Fit(with_doubts(source, first, doubts_of(first)), fault, is_judged=False)
+
+
+def apply_given(source: StereoSource, calibrations: list[Rig]) -> StereoSource:
     """Use the calibration that the user named. If it does not fit, that is a finding."""
-    result, fault = best_fit(source, calibrations)
-    if fault is None:
+    result, fault, is_judged = best_fit(source, calibrations)
+    if fault is None or not is_judged:  # the footage's own checks say why it cannot judge
         return result
     finding = Finding("calibration", f"{fault} Calibrate again, or leave out --calibration.")
     return replace(result, findings=(*result.findings, finding))
@@ -96,7 +131,7 @@ def apply_nearby(source: StereoSource, folder: Path) -> StereoSource:
     skipped = []
     for path in nearby(folder):
         try:
-            result, fault = best_fit(source, read_calibration(path))
+            result, fault, _ = best_fit(source, read_calibration(path))
         except (InputError, OSError) as error:
             fault = str(error)
         if fault is None:

@@ -8,15 +8,16 @@ import numpy as np
 
 from ..support.messages import InputError
 from ..support.paths import AnyPath, existing, printable
-from .conventions import interpret
-from .documents import Document, read_document
-from .locating import text_files, usual_files, with_partner
+from .conventions import Rig, interpret
+from .documents import Document, read_documents
+from .locating import possible_files, usual_files, with_partner
 from .model import Calibration
+from .tables import RemapTables
 
 ROTATION_TOLERANCE = 0.01  # files round their numbers
 
 
-def read_calibration(*paths: AnyPath) -> list[Calibration]:
+def read_calibration(*paths: AnyPath) -> list[Rig]:
     """Read the calibration that OpenCV, KITTI, EuRoC, Kalibr, ROS, ZED or `Calibration.save` wrote.
 
     Parameters
@@ -29,15 +30,20 @@ def read_calibration(*paths: AnyPath) -> list[Calibration]:
     -------
     list of Calibration
         Every rig described. There are several where a file covers several frame sizes or camera pairs.
+        A file of remap tables gives an object that has only their `maps`, and no `deg_per_px`.
     """
-    files = files_meant(paths)
+    return read_files(files_meant(paths))
+
+
+def read_files(files: Sequence[Path]) -> list[Rig]:
+    """The rigs that some files describe together."""
     name = printable(" + ".join(dict.fromkeys(file.name for file in files)))
-    documents = [read_document(file) for file in files]
+    documents = [document for file in files for document in read_documents(file)]
     try:
         calibrations = rigs_in(documents)
     except KeyError as error:
         raise InputError(f"The calibration {name} is incomplete: it has no {error.args[0]}.") from error
-    except (ValueError, TypeError, IndexError, AttributeError) as error:
+    except (ValueError, TypeError, IndexError, AttributeError, OverflowError) as error:
         cause = str(error).removesuffix(".")
         raise InputError(f"The calibration {name} cannot be used: {cause}.") from error
     return [replace(calibration, name=name) for calibration in calibrations]
@@ -60,22 +66,45 @@ def files_at(path: Path) -> list[Path]:
     """The files of the calibration that a file is part of, or that a folder holds."""
     leads = [path]
     if path.is_dir():
-        leads = usual_files(path) or text_files(path)
+        leads = usual_files(path) or possible_files(path)
     groups = {tuple(with_partner(lead.absolute())) for lead in leads}
+    if len(groups) > 1:  # such as each camera's own results, beside those of the pair
+        groups = set(filter(describe_a_rig, groups)) or groups
     if len(groups) != 1:
         raise InputError(f"{path} holds {len(groups)} calibrations. Name the file to use.")
     return list(groups.pop())
 
 
-def rigs_in(documents: list[Document]) -> list[Calibration]:
+def describe_a_rig(files: Sequence[Path]) -> bool:
+    """Whether some files can be read as a calibration."""
+    try:
+        read_files(files)
+    except InputError:
+        return False
+    return True
+
+
+def rigs_in(documents: list[Document]) -> list[Rig]:
     """The rigs that some documents describe: at least one, and each of them possible."""
     with np.errstate(all="ignore"):  # a division by zero leaves a value that is refused below
         calibrations = interpret(documents)
     if not calibrations:
         raise ValueError("it describes no pair of cameras")
     for calibration in calibrations:
-        check_is_possible(calibration)
+        if isinstance(calibration, RemapTables):
+            check_tables(calibration)
+        else:
+            check_is_possible(calibration)
     return calibrations
+
+
+def check_tables(tables: RemapTables) -> None:
+    """Raise `ValueError` for tables that could rectify no footage."""
+    planes = [*tables.maps(0), *tables.maps(1)]
+    if len({plane.shape for plane in planes}) > 1 or min(tables.size) < 2:
+        raise ValueError("its remap tables are not all the size of one frame")
+    if not np.isfinite(planes).all():
+        raise ValueError("it holds values that are not numbers")
 
 
 def check_is_possible(calibration: Calibration) -> None:
@@ -88,6 +117,8 @@ def check_is_possible(calibration: Calibration) -> None:
     lengths_px = [*matrices[0].diagonal(), *matrices[1].diagonal(), *(calibration.size or ())]
     if min(lengths_px) <= 0:
         raise ValueError("a focal length or a frame size is not positive")
+    if any(matrix[2, :2].any() for matrix in matrices):
+        raise ValueError("a camera matrix is transposed, as MATLAB has them: its last row must be 0 0 1")
     if abs(rotation @ rotation.T - np.eye(3)).max() > ROTATION_TOLERANCE:
         raise ValueError("its rotation is not a rotation")
     if not translation.any():

@@ -7,8 +7,13 @@ from ..support.folders import visible
 
 # Files that come in twos, by the part of the path that differs.
 PARTNERS = (("left", "right"), ("intrinsics", "extrinsics"), ("cam0", "cam1"))
-USUAL_NAMES = ("calib*", "camchain*", "rig.y*ml", "intrinsics.*", "left.y*ml", "sn*.conf", "zed*.conf")
-SUFFIXES = {".yaml", ".yml", ".xml", ".txt", ".conf"}
+USUAL_NAMES = (
+    *("calib*", "stereo*calib*", "stereo*map*", "rig.y*ml", "intrinsics.*"),  # OpenCV and KITTI
+    *("camchain*", "*imucam*"),  # Kalibr and OpenVINS
+    *("left.y*ml", "ost.txt"),  # ROS
+    *("sn*.conf", "zed*.conf"),
+)
+SUFFIXES = {".yaml", ".yml", ".xml", ".txt", ".conf", ".npz"}
 EUROC_FILES = ("cam0/sensor.yaml", "mav0/cam0/sensor.yaml")
 KITTI_DAY_FILE = "calib_cam_to_cam.txt"  # KITTI raw keeps one above all of a day's drives
 
@@ -32,7 +37,7 @@ def with_partner(path: Path) -> list[Path]:
     return [path]
 
 
-def text_files(folder: Path) -> list[Path]:
+def possible_files(folder: Path) -> list[Path]:
     """The files in a folder that have the suffix of some calibration format."""
     return [path for path in visible(folder) if path.suffix.lower() in SUFFIXES and path.is_file()]
 
@@ -48,7 +53,7 @@ def has_usual_name(path: Path) -> bool:
 def usual_files(folder: Path) -> list[Path]:
     """The files in a folder whose names say that each leads to a calibration, likeliest first."""
     sensors = [folder / name for name in EUROC_FILES if (folder / name).is_file()]
-    return sensors + [path for path in text_files(folder) if has_usual_name(path)]
+    return sensors + [path for path in possible_files(folder) if has_usual_name(path)]
 
 
 def nearby(folder: Path) -> list[Path]:

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import NamedTuple, Self
+from typing import Literal, NamedTuple, Self
 
 import cv2
 import numpy as np
@@ -15,9 +15,14 @@ from ..support.workspace import staged_file
 FORMAT_VERSION = 1
 SUFFIXES = (".yaml", ".yml")
 NO_DISTORTION = np.zeros(5)
+FISHEYE_COEFFICIENTS = 4
 MAX_OFF_CENTRE = 0.12  # of a lens's axis, as a share of the frame
+MAX_ZOOM_ERROR = 0.05  # what an axis that is merely off centre does to `apparent_zoom`
 SAME_SHAPE = 0.004  # frames whose proportions differ by less are rescales of each other
 VIEW_BINS = 32  # each way, in which the kept part of the view is counted
+
+Maps = tuple[np.ndarray, np.ndarray]  # for each rectified pixel (y, x), its x and its y as recorded
+Doubt = Literal["lens", "rotation"]
 
 
 class Lens(NamedTuple):
@@ -36,6 +41,21 @@ class Lens(NamedTuple):
 def camera_matrix(fx: float, fy: float, cx: float, cy: float) -> np.ndarray:
     """A camera's matrix, from its focal lengths and its centre in pixels."""
     return np.array([[fx, 0, cx], [0, fy, cy], [0, 0, 1]])
+
+
+def is_rescale(size: tuple[int, int], other: tuple[int, int]) -> bool:
+    """Whether frames of two sizes (width, height) have the same proportions."""
+    across, down = np.divide(other, size)
+    return bool(abs(across / down - 1) <= SAME_SHAPE)
+
+
+def share_kept(maps: Maps) -> float:
+    """The lesser of how much of the new frame is filled and how much of the old one is shown."""
+    x, y = maps
+    height, width = x.shape
+    is_filled = (x >= 0) & (x < width) & (y >= 0) & (y < height)
+    uses, *_ = np.histogram2d(x[is_filled], y[is_filled], VIEW_BINS, [(0, width), (0, height)])
+    return float(min(is_filled.mean(), np.mean(uses > 0)))
 
 
 def as_floats(given: object, name: str, *shapes: tuple[int, ...]) -> np.ndarray:
@@ -87,6 +107,9 @@ class Calibration:
         The frames' (width, height) in pixels, where it is known.
     name
         What messages call it.
+    doubts
+        What its file left open, for the footage to settle: the model of "lens", or whether the
+        "rotation" is transposed.
     """
 
     lenses: tuple[Lens, Lens]
@@ -94,6 +117,7 @@ class Calibration:
     translation: np.ndarray
     size: tuple[int, int] | None = None
     name: str = "the calibration"
+    doubts: tuple[Doubt, ...] = ()
 
     def __post_init__(self) -> None:
         checked = {
@@ -116,19 +140,37 @@ class Calibration:
             raise InputError(f"No frame size is stated in {self.name}. Give one with `for_frames`.")
         return self.size
 
+    def is_centred_in(self, width: int, height: int) -> bool:
+        """Whether the lenses' axes lie near enough the middle of such frames to be theirs."""
+        return bool((abs(self._centre_px / (width, height) - 0.5) < MAX_OFF_CENTRE).all())
+
+    def apparent_zoom(self, width: int, height: int) -> float:
+        """The rescale that brings the lenses' axes nearest to the middle of such frames."""
+        middle_px, centre_px = np.array([width, height]) / 2, self._centre_px + 0.5
+        return float(middle_px @ centre_px / (centre_px @ centre_px))
+
     def for_frames(self, width: int, height: int) -> Self | None:
         """This calibration at a frame size in pixels, if that is its own or a plain rescale of it."""
         if self.size is None:
             # All there is to go by is that a lens's axis lies near the middle of its frame.
-            off_centre = abs(self._centre_px / (width, height) - 0.5)
-            return replace(self, size=(width, height)) if (off_centre < MAX_OFF_CENTRE).all() else None
-        across, down = width / self.size[0], height / self.size[1]
-        if abs(across / down - 1) > SAME_SHAPE:
+            is_unscaled = abs(self.apparent_zoom(width, height) - 1) <= MAX_ZOOM_ERROR
+            is_own_size = is_unscaled and self.is_centred_in(width, height)
+            return replace(self, size=(width, height)) if is_own_size else None
+        if not is_rescale(self.size, (width, height)):
             return None
+        return replace(self.zoomed(width / self.size[0], height / self.size[1]), size=(width, height))
+
+    def zoomed(self, across: float, down: float) -> Self:
+        """The rig with its lenses' pictures enlarged by these factors. Its `size` is left as it is."""
         # Pixels are counted from the middle of the first, and the frame grows from its corner.
         zoom = camera_matrix(across, down, (across - 1) / 2, (down - 1) / 2)
         left, right = (lens._replace(matrix=zoom @ lens.matrix) for lens in self.lenses)
-        return replace(self, lenses=(left, right), size=(width, height))
+        return replace(self, lenses=(left, right))
+
+    def swapped(self) -> Self:
+        """The same rig with left and right exchanged."""
+        back = self.rotation.T
+        return replace(self, lenses=self.lenses[::-1], rotation=back, translation=-back @ self.translation)
 
     def describe_size(self) -> str:
         """The frame size in words, guessed from the left lens's centre where it is not known."""
@@ -159,7 +201,7 @@ class Calibration:
         """The visual angle of a rectified pixel, straight ahead."""
         return float(np.degrees(1 / self.rectified_matrix[0, 0]))
 
-    def maps(self, eye: int) -> tuple[np.ndarray, np.ndarray]:
+    def maps(self, eye: int) -> Maps:
         """For each rectified pixel, its x and its y in the recorded frame. Each is shaped (y, x)."""
         lens = self.lenses[eye]
         build = cv2.fisheye.initUndistortRectifyMap if lens.fisheye else cv2.initUndistortRectifyMap
@@ -179,15 +221,7 @@ class Calibration:
     @property
     def share_kept(self) -> float:
         """How much of the recorded view is left after rectification, in the worse eye."""
-        return min(self._share_kept_by(0), self._share_kept_by(1))
-
-    def _share_kept_by(self, eye: int) -> float:
-        """The lesser of how much of the new frame is filled and how much of the old one is shown."""
-        width, height = self._known_size
-        x, y = self.maps(eye)
-        is_filled = (x >= 0) & (x < width) & (y >= 0) & (y < height)
-        uses, *_ = np.histogram2d(x[is_filled], y[is_filled], VIEW_BINS, [(0, width), (0, height)])
-        return float(min(is_filled.mean(), np.mean(uses > 0)))
+        return min(share_kept(self.maps(eye)) for eye in (0, 1))
 
     def save(self, path: AnyPath, *, force: bool = False) -> None:
         """Write YAML that `read_calibration` and `cv2.FileStorage` read.

@@ -15,8 +15,8 @@ class Rectification(Protocol):
         """What to call it in messages and summaries."""
 
     @property
-    def deg_per_px(self) -> float:
-        """The visual angle of a rectified pixel, straight ahead."""
+    def deg_per_px(self) -> float | None:
+        """The visual angle of a rectified pixel, straight ahead, where it is known."""
 
     def maps(self, eye: int) -> tuple[np.ndarray, np.ndarray]:
         """For each rectified pixel, its x and its y in the recorded frame. Each is shaped (y, x)."""

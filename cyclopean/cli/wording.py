@@ -53,7 +53,8 @@ def recording_lines(found: "Recording") -> list[str]:
     if found.layout:
         lines.append(labelled("Layout", found.layout))
     if found.calibration:
-        lines.append(labelled("Rectified", f"by {found.calibration}; a pixel is {found.deg_per_px:.3f} deg"))
+        angle = f"a pixel is {found.deg_per_px:.3f} deg" if found.deg_per_px else "it gives no degrees"
+        lines.append(labelled("Rectified", f"by {found.calibration}; {angle}"))
     if found.disparity_px:
         lines.append(labelled("Rows", rows_text(found)))
         lines.append(labelled("Disparity", disparity_text(found.disparity_px, found.disparity_deg)))
