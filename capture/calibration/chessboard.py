@@ -13,6 +13,7 @@ from ..support.arrays import as_numbers
 from ..support.messages import InputError, Progress, silent
 from ..vision.sizes import spread
 from .corners import REFINEMENT, distinct_views
+from .fitting import unrectified
 from .model import Calibration, Lens
 
 MIN_CORNERS, MAX_CORNERS = 3, 100  # each way
@@ -20,7 +21,7 @@ SEARCHED_PAIRS = 150
 MIN_VIEWS, MAX_VIEWS = 5, 40
 OUTLIER_FACTOR = 2.5  # times the median view's error
 OUTLIER_FLOOR_PX = 0.5  # a view with less error is never an outlier
-USELESS_PX, USELESS_AT_WIDTH_PX = 3.0, 1280  # wider frames are allowed more in proportion
+MAX_ERROR_PX, AT_SIDE_PX = 1.0, 1280  # frames with a longer side are allowed more in proportion
 UNKNOWN: Any = None  # for the arguments that OpenCV fills in
 
 
@@ -159,6 +160,17 @@ def solve_without_outliers(
         used[worst] = False
 
 
+def check_error(error_px: float, size: tuple[int, int]) -> None:
+    """Refuse a fit whose own error is as large as the disparities that cells are tuned to."""
+    limit_px = MAX_ERROR_PX * max(1, max(size) / AT_SIDE_PX)
+    if not error_px <= limit_px:  # also where it is not a number
+        raise InputError(
+            f"The fit is too poor to use: its reprojection error is {error_px:.2f} px, and the limit is "
+            f"{limit_px:.2f}. Hold a flat board still in each pose, and give --offset if one eye starts "
+            "late. Fisheye lenses need another tool."
+        )
+
+
 def calibrate(
     source: StereoSource, board: tuple[int, int], square: float = 1.0, *, progress: Progress = silent
 ) -> BoardFit:
@@ -167,7 +179,8 @@ def calibrate(
     Parameters
     ----------
     source
-        Footage in which both eyes see the whole board in at least five poses.
+        Footage in which both eyes see the whole board in at least five poses. Any calibration that
+        it was opened with is set aside.
     board
         The board's inner corners, as (columns, rows).
     square
@@ -180,7 +193,7 @@ def calibrate(
     BoardFit
         The calibration, with the views that it rests on and its errors in pixels.
     """
-    source = checked_source(source)
+    source = unrectified(checked_source(source))
     board, square = checked_board(board, square)
     numbers = spread(np.arange(len(source)), SEARCHED_PAIRS)
     distinct = distinct_views(source, numbers, board, progress)
@@ -192,10 +205,5 @@ def calibrate(
     views = spread(np.array(distinct), MAX_VIEWS)
     size = source.width, source.height
     solution, used = solve_without_outliers(views, board_points(board, square), size)
-    useless_px = USELESS_PX * max(1, source.width / USELESS_AT_WIDTH_PX)
-    if not solution.error_px < useless_px:  # also where it is not a number
-        raise InputError(
-            f"No rig explains these views: the reprojection error is {solution.error_px:.1f} px. "
-            "Hold a flat board still in each pose, and check that the eyes are in step."
-        )
+    check_error(solution.error_px, size)
     return BoardFit(solution.calibration, views, used, len(numbers), solution.error_px)

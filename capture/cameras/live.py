@@ -11,7 +11,7 @@ from typing import Any, NamedTuple, Self
 import cv2
 import numpy as np
 
-from ..footage.source import StereoSource
+from ..footage.source import FEWEST_PAIRS, StereoSource
 from ..footage.track import HalfTrack
 from ..support.messages import InputError, Progress, silent
 from ..support.settings import checked_settings
@@ -204,7 +204,7 @@ class LiveRig:
             yield LivePair((left.image, right.image), times_s)
 
     def snapshots(self, count: int, every_s: float, progress: Progress = silent) -> StereoSource:
-        """Grey pairs taken at intervals, for calibrating."""
+        """Grey pairs taken at intervals, for calibrating. A fault ends them early, and is in the `tally`."""
         taken: list[list[np.ndarray]] = []
         for pair in self:
             if pair.times_s[0] >= len(taken) * every_s:
@@ -212,7 +212,7 @@ class LiveRig:
                 progress("Show the board", len(taken), count)
             if len(taken) == count:
                 break
-        if self.tally.fault or not taken:
+        if not taken or (self.tally.fault and len(taken) < FEWEST_PAIRS):
             raise InputError(self.tally.fault or "No frames were taken.")
         left, right = np.array(taken).swapaxes(0, 1)
         return StereoSource.from_arrays(left, right, 1 / every_s)

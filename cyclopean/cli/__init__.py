@@ -11,7 +11,7 @@ import typer
 
 from capture.support import Address, is_url
 
-from . import cells, comparing, footage, measuring, rig
+from . import calibrating, cells, comparing, footage, measuring, rig
 from .framework import register
 from .stopping import describe, report_failure, stop_promptly_on_signals
 
@@ -34,7 +34,7 @@ for command in (
     cells.learn,
     cells.demo,
     rig.record,
-    rig.calibrate,
+    calibrating.calibrate,
     footage.synth,
     footage.inspect,
     footage.extract,

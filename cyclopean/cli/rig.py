@@ -1,6 +1,5 @@
 """Commands that work with live cameras."""
 
-import re
 import signal
 import sys
 from collections.abc import Iterator
@@ -13,16 +12,15 @@ import typer
 
 import analysis
 import capture
-from capture import CameraSettings, FootageSettings, InputError, WorldSettings
-from capture.support import NO_INPUTS, Address, Progress, output_file
+from capture import CameraSettings, InputError, WorldSettings
+from capture.support import Address
 
-from .framework import Force, OutputFile, Result, Seed, address_option, stage_lines
+from .framework import Result, Seed, address_option, stage_lines
 from .wording import set_aside_warnings
 
 if TYPE_CHECKING:
     from capture.cameras import LivePair, Tally
 
-CALIBRATION_S, SNAPSHOTS = 45, 90
 RATE_TOLERANCE = 0.05
 TERMINAL_EVERY_S, LOG_EVERY_S = 0.2, 5.0
 Left = Annotated[str | None, address_option("CAM", "The left camera: an index, a device path or a URL.")]
@@ -196,67 +194,3 @@ def record(
             for pair in rig:
                 monitor(pair, rig.tally)
     return take_result(rig, output)
-
-
-def parse_board(text: str) -> tuple[int, int]:
-    """The inner corners across and down, from text such as "9x6"."""
-    corners = re.fullmatch(r"\s*(\d+)\s*[x,*\N{MULTIPLICATION SIGN}]\s*(\d+)\s*", text.lower())
-    if not corners:
-        raise InputError(f"--board takes the inner corners as in 9x6, not {text!r}.")
-    return int(corners[1]), int(corners[2])
-
-
-def live_snapshots(
-    addresses: tuple[str, str | None], cameras: CameraSettings, progress: Progress
-) -> "capture.StereoSource":
-    every_s = (cameras.duration_s or CALIBRATION_S) / SNAPSHOTS
-    with capture.LiveRig(*addresses, cameras, progress=progress) as rig, stopped_by_signals(rig):
-        return rig.snapshots(SNAPSHOTS, every_s, progress)
-
-
-def calibrate(
-    output: OutputFile,
-    board: Annotated[str, typer.Option(metavar="COLSxROWS", help="The board's inner corners, such as 9x6.")],
-    reading: FootageSettings,
-    cameras: CameraSettings,
-    progress: Progress,
-    footage: Annotated[
-        str | None, typer.Argument(help="A recording or a camera that holds both eyes.", parser=Address)
-    ] = None,
-    left: Annotated[str | None, address_option("SOURCE", "The left eye's video, folder or camera.")] = None,
-    right: Annotated[str | None, address_option("SOURCE", "The right eye's.")] = None,
-    square: Annotated[float, typer.Option(help="Side of a square; the baseline takes its unit.")] = 1.0,
-    force: Force = False,
-) -> Result:
-    """Calibrate a rig from chessboard footage, stored or live.
-
-    Example: cyclopean calibrate boards.mkv --board 9x6 --square 0.025 -o rig.yaml
-    """
-    from capture.cameras import is_camera
-    from capture.support import staged_folder
-
-    corners = parse_board(board)
-    output = output_file(output, [".yaml", ".yml"])
-    addresses, figure_name = choose_cameras(footage, left, right), f"{output.stem}-coverage.png"
-    source = None if is_camera(addresses[0]) else capture.open_footage(*addresses, reading, calibration=[])
-    # A calibration belongs in its footage's folder, as long as the figure is not taken for a frame there.
-    inputs = source.inputs._replace(homes=()) if source else NO_INPUTS
-    with staged_folder(output.parent, [figure_name, output.name], force, inputs) as scratch:
-        if source is None:
-            source = live_snapshots(addresses, cameras, progress)
-            source = source.swapped() if reading.swap_eyes else source
-        fit = capture.calibrate(source, corners, square, progress=progress)
-        fit.calibration.save(scratch / output.name)
-        analysis.save_figure(analysis.plot_coverage(fit), scratch / figure_name)
-    summary = fit.summary()
-    lines = [
-        "{views} views used and {dropped_views} dropped; the board covered {coverage:.0%} of the view".format(
-            **summary
-        ),
-        "Reprojection error {reprojection_error_px:.2f} px, row error {row_error_px:.2f} px".format(
-            **summary
-        ),
-        f"Wrote {output} and {figure_name}",
-    ]
-    warnings = ("The right camera is on the left. Add --swap-eyes.",) if summary["swapped"] else ()
-    return Result({"output": str(output), **summary}, lines, warnings)
