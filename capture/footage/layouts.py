@@ -1,133 +1,131 @@
 """Find the two eyes in what the user points at."""
 
-import re
+from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
 from ..support.folders import visible
 from ..support.messages import InputError
-from .containers import PAIRED_TAG
-from .packing import unpack
-from .pairing import period_s
+from . import photographs
+from .image_tracks import PhotographTrack
+from .images import holds_two_views, is_image, list_images
+from .joining import from_packed_images, from_two_paths, from_two_sets, from_video, images_at, name_of
+from .names import EyeNames, eyes_among_images, matching_names, sorted_naturally, without_annotations
+from .packing import find_layout
+from .settings import FootageSettings
 from .source import StereoSource
-from .stills import ImageTrack, list_images
-from .timestamps import listed_times_s
-from .track import Track, square_pixels
 from .video import video_tracks
 
-EYE_NAMES = (
-    ("left", "right"),
-    ("image_l", "image_r"),
-    ("image_0", "image_1"),
-    ("image_00", "image_01"),
-    ("image_02", "image_03"),
-    ("image_2", "image_3"),
-    ("cam0", "cam1"),
-)
 EUROC_FOLDER = "mav0"
 VIDEO_SUFFIXES = {".mp4", ".mkv", ".avi", ".mov", ".m4v", ".webm", ".mts", ".ts", ".mpg", ".nut", ".h264"}
 
 
-def find_eyes(path: Path, right: Path | None, layout: str) -> StereoSource:
+def find_eyes(path: Path, right: Path | None, settings: FootageSettings) -> StereoSource:
     """The footage in a file or folder that holds both eyes, or in `path` and `right` that hold one each."""
     if right is not None:
-        left_track, right_track = one_eye(path), one_eye(right)
-        return two_eyes(left_track, right_track, f"{left_track.name} + {right_track.name}")
-    if path.is_dir():
-        return replace(from_folder(path, layout), folder=path.absolute())
-    return from_file(path, layout)
+        source = from_two_paths(path, right, f"{name_of(path)} + {name_of(right)}", settings)
+    elif path.is_dir():
+        source = replace(from_folder(path, name_of(path), settings), folder=path.absolute())
+    elif is_image(path):
+        source = from_packed_images([path], path.name, settings)
+    else:
+        source = from_video(path, settings)
+    if is_image(path):  # it was named, so that a new picture beside it cannot be taken for a frame
+        for track in source.tracks:
+            track.inputs = track.inputs._replace(frame_folders=())
+    return source
 
 
-def one_eye(path: Path) -> Track:
-    """The frames of a video file or of a folder of images."""
-    if not path.is_dir():
-        return square_pixels(video_tracks(path)[0])
-    images = list_images(path)
-    if not images:
-        raise InputError(f"{path} holds no images. Give a folder of numbered frames, or a video file.")
-    return ImageTrack(images, path.resolve().name)
+def is_video(path: Path) -> bool:
+    return path.suffix.lower() in VIDEO_SUFFIXES and not path.is_dir()
 
 
-def two_eyes(left: Track, right: Track, name: str) -> StereoSource:
-    """Folders share one clock or one numbering; separate video files each start their own."""
-    if isinstance(left, ImageTrack) and isinstance(right, ImageTrack):
-        left.white = right.white = max(left.white, right.white)
-        use_listed_times(left, right)
-        return StereoSource.from_tracks(left, right, name, shared_origins_s(left, right))
-    borrow_rate(left, right)
-    borrow_rate(right, left)
-    return StereoSource.from_tracks(left, right, name, (left.times_s[0], right.times_s[0]))
+def holds_both_eyes(path: Path) -> bool:
+    """Whether a video, an image or a folder of images is stereo by itself, and so is not one eye."""
+    if is_video(path):
+        tracks = video_tracks(path)
+        return len(tracks) > 1 or find_layout(tracks[0]) is not None
+    images = images_at(path)
+    eyes = eyes_among_images(images)
+    if (eyes and eyes.says_sides) or holds_two_views(images[0]):
+        return True
+    return find_layout(PhotographTrack(images[:1], path.name), stills=True) is not None
 
 
-def shared_origins_s(left: Track, right: Track) -> tuple[float, float]:
-    """Where time starts for two tracks on one clock: at the first frame of either."""
-    origin_s = min(left.times_s[0], right.times_s[0])
-    return origin_s, origin_s
+def certainty(eyes: EyeNames) -> tuple[bool, bool]:
+    """How plainly some names are those of eyes."""
+    return eyes.says_only_cameras, eyes.says_sides
 
 
-def use_listed_times(left: ImageTrack, right: ImageTrack) -> None:
-    """Time two folders by their lists of times, if both have one."""
-    left_s, right_s = listed_times_s(left), listed_times_s(right)
-    if left_s is not None and right_s is not None:
-        left.times_s, right.times_s = left_s, right_s
-        left.timed = right.timed = True
+def eyes_among_entries(entries: Sequence[Path]) -> list[EyeNames]:
+    """The pairs of videos or folders that are most plainly the eyes. One, unless it is unclear."""
+    by_stem = {path.stem.lower() if is_video(path) else path.name.lower(): path for path in entries}
+    found = list(matching_names(without_annotations(list(by_stem.values())), may_be_rig=True))
+    best = [eyes for eyes in found if certainty(eyes) == max(map(certainty, found))]
+    if best and best[0].says_only_cameras:
+        return [min(best, key=lambda eyes: len(eyes.rests[0]))]
+    return best
 
 
-def borrow_rate(track: Track, other: Track) -> None:
-    """Give a track that has no times of its own the frame rate of the other eye, if that has."""
-    if other.timed and not track.timed:
-        track.times_s = track.times_s * period_s(other.times_s) / period_s(track.times_s)
-
-
-def entries_by_name(folder: Path) -> dict[str, Path]:
-    """The folders and videos in a folder, by their names in lower case and without a video's suffix."""
-    entries = {}
-    for path in visible(folder):
-        if path.is_dir():
-            entries[path.name.lower()] = path
-        elif path.suffix.lower() in VIDEO_SUFFIXES:
-            entries[path.stem.lower()] = path
-    return entries
-
-
-def named_for(side: str, images: list[Path]) -> list[Path]:
-    """The images that have "left", or "right", in their names."""
-    return [path for path in images if re.search(side, path.stem, re.IGNORECASE)]
-
-
-def from_folder(folder: Path, layout: str) -> StereoSource:
-    """The footage in a folder: a folder or a video for each eye, or else the folder's own images."""
-    name = folder.resolve().name
-    entries = entries_by_name(folder)
-    for left, right in EYE_NAMES:
-        if left in entries and right in entries:
-            return two_eyes(one_eye(entries[left]), one_eye(entries[right]), name)
-    if EUROC_FOLDER in entries:
-        return replace(from_folder(entries[EUROC_FOLDER], layout), name=name)
-
-    images = list_images(folder)
-    if not images:
+def from_entries(found: Sequence[EyeNames], name: str, settings: FootageSettings) -> StereoSource:
+    """The footage in the one pair of videos or folders that was found."""
+    paths = sorted({path for eyes in found for path in eyes.lefts + eyes.rights})
+    if len(paths) > 2:
         raise InputError(
-            f"Found no two eyes in {folder}. Name them left and right, or give --left and --right."
+            f"More than two of these could be the eyes: {photographs.listed(paths)}. Give --left and --right."
         )
-    lefts, rights = named_for("left", images), named_for("right", images)
-    if lefts and rights:
-        return two_eyes(ImageTrack(lefts, f"{name}/left"), ImageTrack(rights, f"{name}/right"), name)
-    return unpack(ImageTrack(images, name), layout)
+    return from_two_paths(found[0].lefts[0], found[0].rights[0], name, settings)
 
 
-def from_file(path: Path, layout: str) -> StereoSource:
-    """The footage in one video: a stream for each eye, or one stream whose pictures hold both."""
-    tracks = video_tracks(path)
-    if len(tracks) == 1 or layout != "auto":
-        return unpack(tracks[0], layout)
-    left, right = tracks[:2]
-    if left.tags.get("TITLE", "").lower() == "right":
-        left, right = right, left
-    return StereoSource.from_tracks(
-        square_pixels(left),
-        square_pixels(right),
-        path.name,
-        shared_origins_s(left, right),
-        in_order=PAIRED_TAG in left.tags,
+def from_images(images: Sequence[Path], name: str, settings: FootageSettings) -> StereoSource:
+    """The footage in a folder's own images, which each hold one eye or both."""
+    eyes = eyes_among_images(images)
+    if eyes and (eyes.says_sides or (settings.layout == "auto" and not holds_both_eyes(eyes.lefts[0]))):
+        return from_two_sets(
+            eyes.lefts, eyes.rights, [f"{name}/{word}" for word in eyes.words], name, settings
+        )
+    return from_packed_images(images, name, settings)
+
+
+def from_scenes(folders: Sequence[Path], name: str) -> StereoSource | None:
+    """The photographs in folders that each hold one pair, if half of them or more do."""
+    pairs = {}
+    for folder in sorted_naturally(folders):
+        eyes = eyes_among_images(list_images(folder))
+        if eyes and len(eyes.lefts) == len(eyes.rights) == 1:
+            pairs[folder] = eyes.lefts[0], eyes.rights[0]
+    if not pairs or 2 * len(pairs) < len(folders):
+        return None
+    source = photographs.from_pairs(list(pairs.values()), name)
+    return photographs.without(source, [folder for folder in folders if folder not in pairs])
+
+
+def from_folder(folder: Path, name: str, settings: FootageSettings) -> StereoSource:
+    """The footage in a folder. Its forms are tried from the plainest to the least plain."""
+    contents = visible(folder)
+    videos = [path for path in contents if is_video(path)]
+    folders = [path for path in contents if path.is_dir() and list_images(path)]
+    images = list_images(folder)
+
+    found = eyes_among_entries(sorted(folders + videos))
+    if found and not found[0].says_sides and holds_both_eyes(found[0].lefts[0]):
+        found = []
+    if found and any(certainty(found[0])):
+        return from_entries(found, name, settings)
+    for path in contents:
+        if path.name.lower() == EUROC_FOLDER:
+            return from_folder(path, name, settings)
+    if len(images) > 1:
+        return from_images(images, name, settings)
+    if scenes := from_scenes(folders, name):
+        return scenes
+    if len(found) == 1:
+        return from_entries(found, name, settings)
+    if len(videos) == 1:
+        return from_video(videos[0], settings)
+    if images and not videos:
+        return from_images(images, name, settings)
+    raise InputError(
+        f"Found no two eyes in {folder}. Name them left and right, or give --left and --right. "
+        "If it holds several recordings, name each."
     )

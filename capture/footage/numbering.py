@@ -1,6 +1,7 @@
 """The order and the times of images, from the numbers in their names."""
 
 import re
+from collections import defaultdict
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -20,6 +21,28 @@ def numbers_in(path: Path, kind: type) -> list[float]:
     if not found:
         raise InputError(f"{path} has no frame number. Number it or move it away.")
     return [kind(number) for number in found]
+
+
+def named_alike(paths: Sequence[Path]) -> list[Path]:
+    """The files whose names differ only in their numbers, one for each, if most are such; otherwise all."""
+    groups: dict[str, dict[tuple[str, ...], Path]] = defaultdict(dict)
+    for path in paths:
+        pattern = re.sub(PATTERNS[float], "0", path.stem.lower())
+        numbers = tuple(number.lstrip("0") for number in re.findall(PATTERNS[float], path.stem))
+        groups[pattern].setdefault(numbers, path)
+    largest = list(max(groups.values(), key=len).values())
+    return largest if 2 * len(largest) > len(paths) else list(paths)
+
+
+def check_for_strays(paths: Sequence[Path]) -> None:
+    """Refuse a file among numbered frames that is named unlike them, or has the number of another."""
+    series = named_alike(paths)
+    strays = sorted(set(paths) - set(series))
+    if strays:
+        raise InputError(
+            f"{strays[0]} does not fit the numbering of the frames beside it, such as {series[0].name}. "
+            "Move it away, or add --stills if these are unrelated photographs."
+        )
 
 
 def varying_columns(paths: Sequence[Path], kind: type) -> list[tuple[float, ...]]:

@@ -9,9 +9,8 @@ import numpy as np
 from ..support.messages import InputError
 from ..vision.agreement import EyeAgreement
 from ..vision.sizes import spread
-from .source import FEWEST_PAIRS, StereoSource
+from .source import StereoSource
 from .track import X_AXIS, Y_AXIS, HalfTrack, Track
-from .video import VideoTrack
 
 AXES = {"side-by-side": X_AXIS, "over-under": Y_AXIS}
 SQUEEZED_ASPECT = {X_AXIS: 2, Y_AXIS: 0.5}  # of a pixel, where each eye was halved along this axis
@@ -75,43 +74,49 @@ def is_squeezed(images: Sequence[np.ndarray], axis: int) -> bool:
     return bool(width > WIDEST_WHOLE_PICTURE * height and fineness < limit)
 
 
-def matched_layout(images: Sequence[np.ndarray], name: str) -> str:
-    """The layout whose two halves match best."""
-    shares = {layout: shared_features(images, axis) for layout, axis in AXES.items()}
+def matched_layout(groups: Sequence[Sequence[np.ndarray]]) -> str | None:
+    """The layout whose two halves match best, if any do. The images of a group come from one rig."""
+    shares = {
+        layout: np.mean([shared_features(images, axis) for images in groups]) for layout, axis in AXES.items()
+    }
     best = max(shares, key=lambda layout: shares[layout])
-    if shares[best] < MIN_SHARED_FEATURES:
-        raise InputError(
-            f"{name} seems to show one eye only. Give both with --left and --right, "
-            "or say how it holds them with --layout."
-        )
-    return best
+    return best if shares[best] >= MIN_SHARED_FEATURES else None
 
 
-def find_layout(track: Track) -> tuple[str, bool]:
-    """The layout from the file's tag or from matching its halves, and whether the right eye is first."""
+def may_be_squeezed(track: Track, stills: bool) -> bool:
+    """Only video squeezes its eyes unannounced, so a photograph must have the shape of a video's frame."""
+    return track.pixel_aspect == 1 and (not stills or 9 * track.width == 16 * track.height)
+
+
+def find_layout(track: Track, stills: bool = False) -> str | None:
+    """The layout from the file's tag or from matching its halves. None if it shows one eye."""
     frames = spread(np.arange(len(track)), SAMPLE_FRAMES).tolist()
     images = list(track.read(frames, colour=False))
-    if isinstance(track, VideoTrack) and track.stereo_mode in STEREO_MODES:
-        layout, right_first = STEREO_MODES[track.stereo_mode]
+    layout: str | None
+    if track.stereo_mode in STEREO_MODES:
+        layout, _ = STEREO_MODES[track.stereo_mode]
     else:
-        layout, right_first = matched_layout(images, track.name), False
-    if track.pixel_aspect == 1 and is_squeezed(images, AXES[layout]):
-        layout = f"half-{layout}"
-    return layout, right_first
+        layout = matched_layout([[image] for image in images] if stills else [images])
+    if layout and may_be_squeezed(track, stills) and is_squeezed(images, AXES[layout]):
+        return f"half-{layout}"
+    return layout
 
 
-def unpack(track: Track, layout: str) -> StereoSource:
-    """The two eyes of a track, in one of the layouts of `FootageSettings`."""
-    if len(track) < FEWEST_PAIRS:
-        raise InputError(f"{track.name} has only one frame. Cells learn from change, so give a movie.")
-    right_first = False
-    if layout == "auto":
-        layout, right_first = find_layout(track)
-    axis = AXES[layout.removeprefix("half-")]
-    aspect = SQUEEZED_ASPECT[axis] if layout.startswith("half-") else track.pixel_aspect
+def unpack(track: Track, layout: str, stills: bool = False) -> StereoSource:
+    """The two eyes of a track, in one of the layouts of `FootageSettings`. A tag says which is first."""
+    found = find_layout(track, stills) if layout == "auto" else layout
+    if found is None:
+        raise InputError(
+            f"{track.name} seems to show one eye only. Give both with --left and --right, "
+            "or say how it holds them with --layout."
+        )
+    axis = AXES[found.removeprefix("half-")]
+    aspect = SQUEEZED_ASPECT[axis] if found.startswith("half-") else track.pixel_aspect
     first = HalfTrack(track, axis, 0, aspect)
     second = HalfTrack(track, axis, 1, aspect)
+    _, right_first = STEREO_MODES.get(track.stereo_mode, (found, False))
     left, right = (second, first) if right_first else (first, second)
+    if stills:
+        return replace(StereoSource.from_photographs(left, right, track.name), layout=found)
     origin_s = track.times_s[0]
-    source = StereoSource.from_tracks(left, right, track.name, (origin_s, origin_s))
-    return replace(source, layout=layout)
+    return replace(StereoSource.from_tracks(left, right, track.name, (origin_s, origin_s)), layout=found)

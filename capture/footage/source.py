@@ -1,6 +1,6 @@
 """The one stereo source that all commands read: frames paired by time, streamed on demand."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import closing
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -46,17 +46,23 @@ class StereoFrame(NamedTuple):
     right: np.ndarray
 
 
+def check_sizes(names: Sequence[str], shapes: Sequence[tuple[int, ...]]) -> None:
+    """Refuse two views whose shapes, (y, x), differ."""
+    left, right = (f"{shape[1]}x{shape[0]}" for shape in shapes)
+    if left != right:
+        raise InputError(
+            f"The eyes differ in size: {names[0]} is {left} and {names[1]} is {right}. "
+            "Give two views of one size."
+        )
+
+
 def check_eyes(left: Track, right: Track) -> None:
     """Refuse two tracks that cannot be the eyes of one movie."""
     for track in (left, right):
         if len(track) < FEWEST_PAIRS:
             count = "only one frame" if len(track) else "no frames"
-            raise InputError(f"{track.name} has {count}. Cells learn from change, so give a movie.")
-    if (left.width, left.height) != (right.width, right.height):
-        raise InputError(
-            f"The eyes differ in size: {left.name} is {left.width}x{left.height} and {right.name} is "
-            f"{right.width}x{right.height}. Give two views of one size."
-        )
+            raise InputError(f"{track.name} has {count}. Give a movie, or photographs as image files.")
+    check_sizes([left.name, right.name], [(left.height, left.width), (right.height, right.width)])
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -133,6 +139,15 @@ class StereoSource:
         return cls(printable(name), (left, right), frames, origins_s, findings)
 
     @classmethod
+    def from_photographs(cls, left: Track, right: Track, name: str) -> Self:
+        """Stills, from two tracks that hold the views of the same photographs in the same order."""
+        source = cls(
+            printable(name), (left, right), pair_in_order(len(left), len(right)), (0, 0), stills=True
+        )
+        source._check_photograph(0, [(left.height, left.width), (right.height, right.width)])
+        return source
+
+    @classmethod
     def from_arrays(cls, left: np.ndarray, right: np.ndarray, rate_hz: float = ASSUMED_RATE_HZ) -> Self:
         """Footage from frames that are in memory.
 
@@ -173,6 +188,11 @@ class StereoSource:
         return self.tracks[0].height
 
     @property
+    def pair_names(self) -> list[str]:
+        """What tables and messages call each pair. A photograph has its file's name, as `left12.jpg`."""
+        return [self.tracks[0].frame_name(frame) for frame in self.frames[:, 0].tolist()]
+
+    @property
     def timed(self) -> bool:
         """Whether the times are real. Numbered images are counted at an assumed rate."""
         return all(track.timed for track in self.tracks)
@@ -203,7 +223,7 @@ class StereoSource:
         """For each pair but the last, whether frames are missing between it and the next."""
         slower_eye = int(np.argmax([period_s(track.times_s) for track in self.tracks]))
         periods = np.diff(self.eye_times_s[slower_eye]) * self.rate_hz
-        return periods > GAP_PERIODS
+        return (periods > GAP_PERIODS) & (not self.stills)
 
     def unbroken(self, lag: int) -> np.ndarray:
         """The numbers of the pairs from which `lag` more follow with no gap."""
@@ -232,7 +252,15 @@ class StereoSource:
     def _stream(self, numbers: np.ndarray, colour: bool) -> Iterator[StereoFrame]:
         with closing(stream_pairs(*self.tracks, self.frames[numbers], colour)) as images:
             for number, (left, right) in zip(numbers.tolist(), images):
+                if self.stills:
+                    self._check_photograph(number, [left.shape, right.shape])
                 yield StereoFrame(number, float(self.times_s[number]), left, right)
+
+    def _check_photograph(self, number: int, shapes: Sequence[tuple[int, ...]]) -> None:
+        """Refuse, by name, a pair whose views differ in size."""
+        check_sizes(
+            [track.frame_name(frame) for track, frame in zip(self.tracks, self.frames[number])], shapes
+        )
 
     def sampled(self, count: int = SAMPLED_PAIRS) -> np.ndarray:
         """The numbers of the pairs that stand for the whole: `spread(unbroken(1), SAMPLED_PAIRS)`, or some.
@@ -280,7 +308,7 @@ class StereoSource:
             end_s = np.inf
         span_s = start_s - ROUNDING_S, end_s - ROUNDING_S
         inside = is_within(self.times_s, span_s)
-        if inside.sum() < FEWEST_PAIRS:
+        if inside.sum() < (1 if self.stills else FEWEST_PAIRS):
             raise InputError(
                 f"{self.name} runs to {self.times_s[-1]:.2f} s, and has {inside.sum()} pairs "
                 "between --start and --end. Choose a longer stretch."
@@ -291,10 +319,10 @@ class StereoSource:
         """The same source, decoded once into memory as grey."""
         if all(track.held for track in self.tracks):
             return self
-        images = np.empty((2, len(self), self.height, self.width), np.uint8)
+        images: tuple[list[np.ndarray], list[np.ndarray]] = [], []
         for pair in self:
-            images[0, pair.number] = pair.left
-            images[1, pair.number] = pair.right
+            images[0].append(pair.left)
+            images[1].append(pair.right)
             progress("Reading", pair.number + 1, len(self))
         left = HeldTrack(self.tracks[0], self.frames[:, 0], images[0])
         right = HeldTrack(self.tracks[1], self.frames[:, 1], images[1])

@@ -9,7 +9,7 @@ import numpy as np
 from ..support.folders import visible
 from ..support.messages import InputError
 from ..support.paths import read_text
-from .stills import ImageTrack
+from .image_tracks import ImageTrack
 
 NAMES = ("timestamps.txt", "times.txt")
 DATE = re.compile(r"\d{4}-\d\d-\d\d")

@@ -19,11 +19,12 @@ MAX_SIDE_PX = 16_384
 ASSUMED_RATE_HZ = 25.0
 Y_AXIS, X_AXIS = 0, 1  # of an image
 SAMPLED_FRAMES = 4
+FRAMES_FOR_WHITE = 32
 SAMPLED_BLOCKS, BLOCK_BYTES = 8, 16_384
 
 
 class Track(ABC):
-    """Frames of one size in order of time, read on demand."""
+    """Frames in order of time, read on demand. They are of one size, unless they are photographs."""
 
     name: str
     width: int
@@ -34,6 +35,8 @@ class Track(ABC):
     synthetic: str | None = None  # for rendered footage, how it was made
     held = False  # true where reading costs no decoding
     pixel_aspect = 1.0  # a pixel's width over its height
+    stereo_mode = ""  # how a tag says that each picture holds both eyes, under Matroska's name
+    white = 1  # the level that becomes 255, in frames that are deeper than 8 bits
     findings: tuple[Finding, ...] = ()
     inputs = NO_INPUTS
 
@@ -52,6 +55,10 @@ class Track(ABC):
         """What decides every pixel, beside the files in `inputs`. A fingerprint takes only samples."""
         return self.fingerprint()
 
+    def frame_name(self, frame: int) -> str:
+        """What tables and messages call a frame."""
+        return f"frame {frame}"
+
     @property
     def stored_size(self) -> tuple[int, int]:
         """(width, height) before any stretching."""
@@ -68,6 +75,11 @@ class Track(ABC):
 def a_few_of(count: int) -> slice:
     """Picks a few of `count` frames, evenly spaced from the first."""
     return slice(None, None, max(1, count // SAMPLED_FRAMES))
+
+
+def end_to_end(count: int) -> list[int]:
+    """Enough of `count` frames to find their full scale, from the first to the last."""
+    return np.unique(np.linspace(0, count - 1, FRAMES_FOR_WHITE).round().astype(int)).tolist()
 
 
 def sample_bytes(path: Path) -> bytes:
@@ -146,6 +158,9 @@ class DerivedTrack(Track):
     def stored_size(self) -> tuple[int, int]:
         return self.base.stored_size
 
+    def frame_name(self, frame: int) -> str:
+        return self.base.frame_name(frame)
+
     def fingerprint(self) -> str:
         return self.base.fingerprint()
 
@@ -159,11 +174,13 @@ class StretchedTrack(DerivedTrack):
     def __init__(self, base: Track, stored_size: tuple[int, int], aspect: float) -> None:
         super().__init__(base)
         self._stored_size = stored_size
-        width, height = stored_size
-        # One side grows and neither shrinks, so that no detail is lost.
-        self.width = round(width * max(aspect, 1))
-        self.height = round(height / min(aspect, 1))
+        self.aspect = aspect
+        self.width, self.height = self.shown_size(*stored_size)
         self.check_size()
+
+    def shown_size(self, width: int, height: int) -> tuple[int, int]:
+        """One side grows and neither shrinks, so that no detail is lost."""
+        return round(width * max(self.aspect, 1)), round(height / min(self.aspect, 1))
 
     @property
     def stored_size(self) -> tuple[int, int]:
@@ -171,7 +188,8 @@ class StretchedTrack(DerivedTrack):
 
     def show(self, image: np.ndarray) -> np.ndarray:
         """This track's frame, from that of its base."""
-        return cv2.resize(image, (self.width, self.height), interpolation=cv2.INTER_CUBIC)
+        height, width = image.shape[:2]
+        return cv2.resize(image, self.shown_size(width, height), interpolation=cv2.INTER_CUBIC)
 
     def read(self, frames: Sequence[int], colour: bool) -> Iterator[np.ndarray]:
         return map(self.show, self.base.read(frames, colour))
@@ -208,9 +226,9 @@ class HalfTrack(StretchedTrack):
 
 
 class HeldTrack(DerivedTrack):
-    """A track with some of its `frames` in memory, as grey `images` (frame, y, x)."""
+    """A track with some of its `frames` in memory, as grey `images` (y, x)."""
 
-    def __init__(self, base: Track, frames: np.ndarray, images: np.ndarray) -> None:
+    def __init__(self, base: Track, frames: np.ndarray, images: Sequence[np.ndarray]) -> None:
         super().__init__(base)
         self.held = True
         self.images = dict(zip(frames.tolist(), images))

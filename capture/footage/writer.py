@@ -9,7 +9,7 @@ from typing import Self
 import av
 import numpy as np
 
-from ..support.messages import Progress, silent
+from ..support.messages import InputError, Progress, silent
 from ..support.outputs import check_space, output_file
 from ..support.paths import AnyPath
 from ..support.workspace import staged_file
@@ -87,6 +87,8 @@ def write_pairs(source: StereoSource, path: Path, progress: Progress) -> None:
     times_s = source.eye_times_s - source.eye_times_s.min()
     with StereoWriter(path, shape, source.rate_hz, left.synthetic or right.synthetic) as writer:
         for pair in source.read(colour=colour):
+            if pair.left.shape != shape:
+                raise InputError(f"The pairs of {source.name} differ in size, so no movie can hold them.")
             writer.write((pair.left, pair.right), tuple(times_s[:, pair.number]))
             progress("Writing", pair.number + 1, len(source))
 

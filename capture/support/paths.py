@@ -9,7 +9,7 @@ from .messages import InputError
 from .urls import Address, is_url
 
 AnyPath = str | os.PathLike[str]
-IMAGE_SUFFIXES = (".png", ".jpg", ".jpeg", ".tif", ".tiff", ".bmp", ".pgm", ".ppm", ".webp")
+IMAGE_SUFFIXES = (".png", ".jpg", ".jpeg", ".tif", ".tiff", ".bmp", ".pgm", ".ppm", ".webp", ".mpo", ".jps")
 FIGURE_SUFFIXES = (".png", ".pdf", ".svg")
 
 

@@ -14,7 +14,6 @@ from ..support.messages import InputError, Progress, silent
 from ..support.outputs import Inputs
 from ..support.paths import AnyPath, existing
 from ..support.settings import checked_settings
-from .photographs import are_unrelated
 from .synchrony import synchronise
 
 Footage = StereoSource | AnyPath | Sequence[StereoSource | AnyPath]
@@ -52,9 +51,9 @@ def open_footage(
     Parameters
     ----------
     path
-        A video file or a folder that holds both eyes. With `right`, it holds the left eye alone.
+        A video, an image or a folder that holds both eyes. With `right`, it holds the left eye alone.
     right
-        The right eye's video file or image folder.
+        The right eye's video, image or folder of images.
     settings
         The layout, the delay between the eyes, their order, and the stretch to use.
     calibration
@@ -80,7 +79,7 @@ def open_footage(
     files = calibration_files(calibration)
     given = read_calibration(*files) if files else None
 
-    source = find_eyes(path, None if right is None else footage_path(right), settings.layout)
+    source = find_eyes(path, None if right is None else footage_path(right), settings)
     if settings.offset:
         source = source.delayed(settings.offset)
     source = source.between(settings.start_s, settings.end_s)
@@ -95,8 +94,6 @@ def open_footage(
 
     def settle(source: StereoSource, progress: Progress = silent) -> StereoSource:
         """The steps that decode frames."""
-        if settings.stills is None and are_unrelated(source):
-            source = replace(source, stills=True)
         may_be_out_of_step = not (source.layout or source.stills)  # eyes that share a picture are in step
         if settings.offset is None and may_be_out_of_step:
             source = synchronise(source, progress)

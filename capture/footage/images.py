@@ -1,22 +1,39 @@
-"""Image files, and folders of them as a track."""
+"""Find and read image files."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable
 from pathlib import Path
 
 import cv2
+import imageio.v3 as iio
 import numpy as np
 
 from ..support.folders import visible
 from ..support.messages import InputError
-from ..support.outputs import Inputs
 from ..support.paths import IMAGE_SUFFIXES
-from ..support.provenance import digest
 from ..vision.colour import convert
-from .numbering import frame_numbers, numbered_times_s
-from .track import Track, a_few_of, sample_bytes
 
 SENSOR_BITS = (1, 8, 10, 12, 14)  # 1 stands for floating point, which runs from 0 to 1
 STORED_BITS = 16
+MPO_SUFFIX, JPS_SUFFIX = ".mpo", ".jps"
+# EXIF's orientations, as what sets each upright: whether to transpose, and then the axes to reverse.
+ORIENTATIONS = {
+    2: (False, (1,)),
+    3: (False, (0, 1)),
+    4: (False, (0,)),
+    5: (True, ()),
+    6: (True, (1,)),
+    7: (True, (0, 1)),
+    8: (True, (0,)),
+}
+
+
+def holds_two_views(path: Path) -> bool:
+    """Whether this is one of the kinds of file that stereo cameras write."""
+    return path.suffix.lower() in (MPO_SUFFIX, JPS_SUFFIX)
+
+
+def is_image(path: Path) -> bool:
+    return path.suffix.lower() in IMAGE_SUFFIXES
 
 
 def is_data_folder(path: Path) -> bool:
@@ -28,7 +45,7 @@ def list_images(folder: Path) -> list[Path]:
     """The images in a folder or in its `data` folder."""
     inner = [path for path in visible(folder) if is_data_folder(path)]
     for place in (folder, *inner):
-        images = [path for path in visible(place) if path.suffix.lower() in IMAGE_SUFFIXES]
+        images = [path for path in visible(place) if is_image(path)]
         if images:
             return images
     return []
@@ -62,6 +79,27 @@ def read_image(path: Path) -> np.ndarray:
     return image[..., 2::-1]  # OpenCV gives blue first
 
 
+def turned(image: np.ndarray, transpose: bool, reverse: tuple[int, ...]) -> np.ndarray:
+    """An image with y and x exchanged or not, and then reversed along some axes."""
+    return np.flip(image.swapaxes(0, 1) if transpose else image, reverse)
+
+
+def read_mpo_view(path: Path, eye: int) -> np.ndarray:
+    """The left (0) or right (1) view in an MPO file, upright. Smaller pictures in it are previews."""
+    try:
+        with iio.imopen(path, "r", plugin="pillow") as file:
+            count = file.properties(index=...).n_images or 1  # type: ignore[arg-type]
+            tags = [file.metadata(index=index, exclude_applied=False) for index in range(count)]
+            views = [index for index in range(count) if tags[index]["shape"] == tags[0]["shape"]]
+            image = file.read(index=views[eye]) if len(views) > 1 else None
+    except (OSError, SyntaxError, ValueError) as error:  # Pillow raises all three
+        raise InputError(f"{path} cannot be read as an image. Remove or replace it.") from error
+    if image is None:
+        raise InputError(f"{path} holds only one view. Remove or replace it.")
+    # The second view need not repeat the first one's tags.
+    return turned(image, *ORIENTATIONS.get(tags[0].get("Orientation", 1), (False, ())))
+
+
 def read_grey(path: Path) -> np.ndarray:
     """Read an image as the frames of footage are read.
 
@@ -79,7 +117,7 @@ def read_grey(path: Path) -> np.ndarray:
     return convert(eight_bit(image, white_level([image])), colour=False)
 
 
-def white_level(images: Sequence[np.ndarray]) -> int:
+def white_level(images: Iterable[np.ndarray]) -> int:
     """The sensor's full scale: cameras store 10, 12 or 14 bits in 16 without saying so."""
     brightest = max(image.max() for image in images)
     for bits in SENSOR_BITS:
@@ -89,41 +127,8 @@ def white_level(images: Sequence[np.ndarray]) -> int:
 
 
 def eight_bit(image: np.ndarray, white: int) -> np.ndarray:
-    """An image as uint8. A deeper one is scaled so that `white` becomes 255."""
+    """An image as uint8. A deeper one is scaled so that `white` becomes 255, unless that would clip it."""
     if image.dtype != np.uint8:
-        scaled = image * np.float32(255 / white)
+        scaled = image * np.float32(255 / max(white, white_level([image])))
         image = np.rint(scaled).clip(0, 255).astype(np.uint8)
     return np.ascontiguousarray(image)
-
-
-class ImageTrack(Track):
-    """Images ordered and timed by the numbers in their names."""
-
-    def __init__(self, paths: Sequence[Path], name: str) -> None:
-        self.name = name
-        numbers = frame_numbers(paths)
-        order = np.argsort(numbers)
-        self.paths = [paths[index].absolute() for index in order]
-        self.numbers = numbers[order]
-        self.times_s, self.timed = numbered_times_s(self.numbers)
-        self.inputs = Inputs(tuple(self.paths), listed_folders(self.paths[0].parent))
-
-        samples = [read_image(path) for path in self.paths[a_few_of(len(self))]]
-        self.height, self.width = samples[0].shape[:2]
-        self.check_size()
-        self.colour = samples[0].ndim == 3
-        self.white = white_level(samples)
-
-    def read(self, frames: Sequence[int], colour: bool) -> Iterator[np.ndarray]:
-        for frame in frames:
-            image = read_image(self.paths[frame])
-            height, width = image.shape[:2]
-            if (height, width) != (self.height, self.width):
-                raise InputError(
-                    f"{self.paths[frame]} is {width}x{height}, but the first frame is "
-                    f"{self.width}x{self.height}. Remove or replace it."
-                )
-            yield convert(eight_bit(image, self.white), colour)
-
-    def fingerprint(self) -> str:
-        return digest(sample_bytes(path) for path in self.paths[a_few_of(len(self))])
