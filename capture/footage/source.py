@@ -285,9 +285,13 @@ class StereoSource:
         return self.pending(replace(self, pending=None), progress)
 
     def swapped(self) -> Self:
-        """The same source with left and right exchanged."""
+        """The same source with left and right exchanged. A sign that was verified no longer is."""
         return replace(
-            self, tracks=self.tracks[::-1], frames=self.frames[:, ::-1], origins_s=self.origins_s[::-1]
+            self,
+            tracks=self.tracks[::-1],
+            frames=self.frames[:, ::-1],
+            origins_s=self.origins_s[::-1],
+            sign_verified=None if self.sign_verified is None else False,
         )
 
     def delayed(self, frames: int) -> Self:

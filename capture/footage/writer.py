@@ -125,7 +125,7 @@ def write_footage(
     source = checked_source(source)
     path = output_file(path, SUFFIXES)
     with staged_file(path, SUFFIXES, force, source.inputs) as scratch:
-        write_pairs(source, scratch, progress)
+        write_pairs(source.settled(progress), scratch, progress)
         is_in_the_way = force and path.exists()
         if is_in_the_way and (keep_synthetic or not is_synthetic(path)):
             return set_aside(path)

@@ -1,32 +1,41 @@
 """What can be wrong with footage. Each `check_` function yields the findings of its kind, if any."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 import numpy as np
 
 from ..footage.source import StereoSource
 from ..support.messages import Finding
-from ..vision.agreement import EyeAgreement
+from ..vision.agreement import CLOSE_PX, EyeAgreement
+from ..vision.copies import is_copy, single_shift_px
 from ..vision.row_alignment import MIN_MATCHES
+from ..vision.sizes import resize
 from .sampled_frames import SampledFrames
 from .synchrony import UNSYNCHRONISED
 
-REFUSALS = ("unsynchronised", "identical", "still", "calibration")
+REFUSALS = ("unsynchronised", "identical", "indistinct", "fixed-pattern", "still", "calibration")
+# For each cause, the findings that it would bring about wrongly.
+SYMPTOMS = {
+    "fixed-pattern": ("unsynchronised", "identical", "indistinct", "flat", "still"),
+    "indistinct": ("unsynchronised",),
+}
 IDENTICAL = Finding("identical", "Both eyes show the same picture. Give two different cameras' views.")
-SWAPPED = Finding("swapped", "The eyes seem to be swapped: near is far. If so, add --swap-eyes.")
+FLAT = Finding("flat", "All of the scene lies at one disparity, so it shows no depth. Film nearer things.")
 STILL = Finding("still", "Nothing moves, and cells learn from motion. Move the rig while recording.")
 
 AMPLE_FEATURES = 10 * MIN_MATCHES  # with fewer, eyes that disagree may only be blank
-IDENTICAL_PX, IDENTICAL_SHARE = 0.15, 0.9  # of the matches lie this close
+FEW_MATCHES_A_FEATURE = 0.05  # sharp eyes that are a little out of step have more
+COARSER_SCALES, LEAST_SIDE_PX = (1 / 2, 1 / 4, 1 / 8), 48
 MISALIGNED_PX = 1.0
 UNEQUAL_EXPOSURE = 1.25
 STILL_PX, MIN_MOVING_SHARE = 0.7, 0.01
 
-# Signs of swapped eyes
-MIN_DEPTH_PX, DEPTH_QUANTILES = 1, [0.05, 0.95]
-CLEAR_KEYSTONE = 0.012  # about a degree of toe-in
-MANY_NEGATIVE, ALL_NEGATIVE = 0.25, 0.95  # shares of the disparities
-CLEAR_SLOPE, SLIGHT_SLOPE = 0.35, 0.1  # of `ground_slope`
+
+def true_causes(findings: Iterable[Finding]) -> tuple[Finding, ...]:
+    """The findings once each and in order, less those that are only symptoms of another."""
+    distinct = dict.fromkeys(findings)
+    symptoms = {code for finding in distinct for code in SYMPTOMS.get(finding.code, ())}
+    return tuple(finding for finding in distinct if finding.code not in symptoms)
 
 
 def check_footage(source: StereoSource, frames: SampledFrames, speeds_px: np.ndarray) -> Iterator[Finding]:
@@ -52,15 +61,41 @@ def check_gaps(source: StereoSource) -> Iterator[Finding]:
 def check_eyes(eyes: EyeAgreement) -> Iterator[Finding]:
     """Faults in how the eyes relate. The finer ones mean something only for two views of one scene."""
     if not eyes.eyes_agree:
-        if eyes.matches.features >= AMPLE_FEATURES:
-            yield UNSYNCHRONISED
-    elif are_identical(eyes):
+        yield from check_disagreement(eyes)
+        return
+    shift_px = single_shift_px(eyes)
+    if shift_px is not None and is_copy(eyes, shift_px):
         yield IDENTICAL
-    else:
-        if seem_swapped(eyes):
-            yield SWAPPED
-        yield from check_rows(eyes)
-        yield from check_exposure(eyes.brightness_ratio)
+        return
+    if shift_px is not None:
+        yield FLAT
+    yield from check_rows(eyes)
+    yield from check_exposure(eyes.brightness_ratio)
+
+
+def check_disagreement(eyes: EyeAgreement) -> Iterator[Finding]:
+    """Why the eyes do not agree: their detail is spoilt, or they show different things."""
+    if scale := scale_that_agrees(eyes):
+        message = (
+            "The pictures are too blurred, noisy or compressed for the eyes to be matched at this size. "
+            f"Use a better copy, or shrink them with --scale {scale:g}."
+        )
+        yield Finding("indistinct", message)
+    elif eyes.matches.features >= AMPLE_FEATURES:
+        yield UNSYNCHRONISED
+
+
+def scale_that_agrees(eyes: EyeAgreement) -> float | None:
+    """For eyes in which little matches, the largest scale of the recording at which they agree closely."""
+    if len(eyes.matches.points) > FEW_MATCHES_A_FEATURE * eyes.matches.features:
+        return None
+    for shrink in COARSER_SCALES:
+        if shrink * min(eyes.shape) < LEAST_SIDE_PX:
+            break
+        shrunk = [(resize(left, shrink), resize(right, shrink)) for left, right in eyes.pairs]
+        if EyeAgreement(eyes.scale * shrink, shrunk).row_scatter_px < CLOSE_PX:
+            return eyes.scale * shrink
+    return None
 
 
 def check_rows(eyes: EyeAgreement) -> Iterator[Finding]:
@@ -78,41 +113,6 @@ def check_exposure(brightness_ratio: float) -> Iterator[Finding]:
     if imbalance > UNEQUAL_EXPOSURE:
         eye = "right" if brightness_ratio > 1 else "left"
         yield Finding("exposure", f"The {eye} eye is {imbalance - 1:.0%} brighter; corrected.")
-
-
-def are_identical(eyes: EyeAgreement) -> bool:
-    """Whether nearly every matched point lies at the same place in both eyes."""
-    distances_px = abs(eyes.matches.displacements_px).max(axis=1)
-    return bool(np.quantile(distances_px, IDENTICAL_SHARE) < IDENTICAL_PX)
-
-
-def ranks(values: np.ndarray) -> np.ndarray:
-    """Each value's place in ascending order."""
-    return values.argsort().argsort()
-
-
-def ground_slope(eyes: EyeAgreement) -> float:
-    """The rank correlation of row with disparity, or 0 for a flat scene.
-
-    The ground makes it positive: what lies lower in the picture is nearer.
-    """
-    far_px, near_px = np.quantile(eyes.disparities_px, DEPTH_QUANTILES)
-    if near_px - far_px <= MIN_DEPTH_PX:
-        return 0.0
-    left_y = eyes.matches.points[eyes.inliers, 0, 1]
-    return float(np.corrcoef(ranks(left_y), ranks(eyes.disparities_px))[0, 1])
-
-
-def seem_swapped(eyes: EyeAgreement) -> bool:
-    """Toe-in makes disparities negative too, so weigh their sign against the ground and the keystone."""
-    slope = ground_slope(eyes)
-    negative_share = float(np.mean(eyes.disparities_px < 0))
-    if negative_share > MANY_NEGATIVE and slope < -CLEAR_SLOPE:
-        return True
-    toe_in = eyes.keystone.toe_in
-    if abs(toe_in) > CLEAR_KEYSTONE:  # rigs are seldom toed out, unless they are swapped
-        return toe_in < 0 and slope < -SLIGHT_SLOPE
-    return negative_share > ALL_NEGATIVE and slope < SLIGHT_SLOPE
 
 
 def is_still(speeds_px: np.ndarray) -> bool:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
+from functools import partial
 from os import PathLike
 from pathlib import Path
 
@@ -10,11 +11,11 @@ from ..calibration.formats import read_calibration
 from ..footage.layouts import find_eyes
 from ..footage.settings import FootageSettings
 from ..footage.source import StereoSource
-from ..support.messages import InputError, Progress, silent
+from ..support.messages import InputError
 from ..support.outputs import Inputs
 from ..support.paths import AnyPath, existing
 from ..support.settings import checked_settings
-from .synchrony import synchronise
+from .settling import Step, settle, unchanged
 
 Footage = StereoSource | AnyPath | Sequence[StereoSource | AnyPath]
 """Recordings: sources, or paths that each hold both eyes."""
@@ -39,7 +40,7 @@ def calibration_files(calibration: AnyPath | Sequence[AnyPath] | None) -> list[A
 
 
 def open_footage(
-    path: AnyPath,
+    path: AnyPath | StereoSource,
     right: AnyPath | None = None,
     settings: FootageSettings | None = None,
     *,
@@ -52,6 +53,7 @@ def open_footage(
     ----------
     path
         A video, an image or a folder that holds both eyes. With `right`, it holds the left eye alone.
+        Or a source from `StereoSource.from_arrays`, which is then read with `settings` as a file would be.
     right
         The right eye's video, image or folder of images.
     settings
@@ -60,8 +62,8 @@ def open_footage(
         One or two files, or their folder. Left unset, one that lies beside the footage is used if
         it fits; an empty list uses none.
     defer
-        Finding the eyes' delay and trying a calibration both decode frames. With `defer` they wait
-        for `settled()`, which `extract` calls once it has the frames at hand.
+        Finding the eyes' delay and order, and trying a calibration, all decode frames. With `defer` they
+        wait for `settled()`, which `extract` calls once it has the frames at hand.
 
     Returns
     -------
@@ -75,42 +77,49 @@ def open_footage(
     settings = checked_settings(settings, FootageSettings)
     if isinstance(right, FootageSettings):
         raise InputError("The second argument is the right eye's path. Give the settings as `settings=`.")
-    path = footage_path(path)
     files = calibration_files(calibration)
+    if isinstance(path, StereoSource):
+        source, folder = unopened(path, right), None
+    else:
+        path = footage_path(path)
+        source = find_eyes(path, None if right is None else footage_path(right), settings)
+        # Absolute, since deferred steps may run on a worker that has another working folder.
+        folder = path.absolute() if right is None and path.is_dir() else path.absolute().parent
     given = read_calibration(*files) if files else None
 
-    source = find_eyes(path, None if right is None else footage_path(right), settings)
     if settings.offset:
         source = source.delayed(settings.offset)
-    source = source.between(settings.start_s, settings.end_s)
-
-    # Absolute, since deferred steps may run on a worker that has another working folder.
-    folder = path.absolute() if right is None and path.is_dir() else path.absolute().parent
-    looks_nearby = calibration is None
-    revision = nearby_revision(folder) if looks_nearby else repr(given)
-    source = replace(source, reading=settings, calibration_revision=revision)
+    if folder or settings.start_s or settings.end_s is not None:  # arrays may have been trimmed already
+        source = source.between(settings.start_s, settings.end_s)
     if settings.stills is not None:
         source = replace(source, stills=settings.stills)
 
-    def settle(source: StereoSource, progress: Progress = silent) -> StereoSource:
-        """The steps that decode frames."""
-        may_be_out_of_step = not (source.layout or source.stills)  # eyes that share a picture are in step
-        if settings.offset is None and may_be_out_of_step:
-            source = synchronise(source, progress)
-        if settings.swap_eyes:
-            source = source.swapped()
-        if given:
-            return apply_given(source, given)
-        return apply_nearby(source, folder) if looks_nearby else source
+    rectify: Step = unchanged
+    revision = repr(given)
+    if given:
+        rectify = partial(apply_given, calibrations=given)
+    elif calibration is None and folder:
+        rectify, revision = partial(apply_nearby, folder=folder), nearby_revision(folder)
 
-    return replace(source, pending=settle) if defer else settle(source)
+    steps = partial(settle, settings=settings, rectify=rectify)
+    source = replace(source, reading=settings, calibration_revision=revision, pending=steps)
+    return source if defer else source.settled()
+
+
+def unopened(source: StereoSource, right: AnyPath | None) -> StereoSource:
+    """A source that was given in place of a path, which must not have been through these steps."""
+    if right is not None:
+        raise InputError("A StereoSource holds both eyes already. Leave out the right eye's path.")
+    if source.reading is not None:
+        raise InputError(f"{source.name} is open already. For other settings, open its path again.")
+    return source
 
 
 def as_source(recording: StereoSource | AnyPath) -> StereoSource:
-    """One recording as a source, opened if it is a path."""
-    if isinstance(recording, StereoSource):
+    """One recording as a source. A path is opened, and so are arrays, whose faults are yet to be found."""
+    if isinstance(recording, StereoSource) and (recording.reading or recording.sign_verified is not None):
         return recording
-    if isinstance(recording, str | PathLike):
+    if isinstance(recording, StereoSource | str | PathLike):
         return open_footage(recording, defer=True)
     raise InputError(
         f"Footage must be a StereoSource, a path or a list of these, not {type(recording).__name__}. "
@@ -129,7 +138,7 @@ def as_sources(footage: Footage) -> list[StereoSource]:
     Returns
     -------
     list of StereoSource
-        At least one. Paths are opened with `defer`.
+        At least one. Paths and arrays are opened with `defer`.
     """
     if isinstance(footage, str | bytes) or not isinstance(footage, Sequence):
         return [as_source(footage)]

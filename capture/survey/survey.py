@@ -12,7 +12,7 @@ from ..support.messages import Finding, InputError, Progress
 from ..vision.geometry import Geometry, lit_area
 from ..vision.row_alignment import RowModel
 from ..vision.sizes import MAX_AREA_PX, halvings_to, resize
-from .findings import REFUSALS, check_footage
+from .findings import REFUSALS, check_footage, true_causes
 from .planning import candidate_lags, choose_gains, choose_lag, choose_shrink, percentiles
 from .recording import Recording
 from .sampled_frames import SampledFrames
@@ -123,7 +123,7 @@ def plan_geometry(source: StereoSource, frames: SampledFrames, scale: float) -> 
         shape=(height, width),
         rows=frames.rows if frames.eyes_agree else RowModel(),
         gains=choose_gains(frames.brightness_ratio) if frames.eyes_agree else (1, 1),
-        lit=(lit_area(lefts), lit_area(rights)),
+        lit=(lit_area(lefts) * ~frames.burnt_in, lit_area(rights) * ~frames.burnt_in),
     )
 
 
@@ -160,7 +160,7 @@ def take_survey(source: StereoSource, settings: SurveySettings, progress: Progre
         row_errors_px=np.array([recorded_row_errors_px, frames.row_errors_px]) / frames.scale,
         disparities_px=frames.disparities_px / frames.scale if frames.eyes_agree else np.empty(0),
         speeds_px=speeds_px[np.isfinite(speeds_px)] / frames.scale,
-        findings=tuple(dict.fromkeys(findings)),  # once each, in order
+        findings=true_causes(findings),
     )
 
 

@@ -8,13 +8,16 @@ import cv2
 import numpy as np
 
 from ..support.concurrency import map_ahead
-from .matching import Matches, match_points
+from .matching import MANY_FEATURES, Matches, match_points
+from .patterns import burnt_in_area
 from .row_alignment import LEFT, MIN_MATCHES, RIGHT, RowModel, half_widths
 from .sizes import MAX_AREA_PX, halvings_to, resize
 
 INLIER_PX = 2.0
 MIN_INLIERS_A_FEATURE = 0.02
 MIN_INLIERS_A_MATCH = 0.4
+SCATTER_QUANTILE = 0.75  # of the inliers' row errors
+RIGID_PX, CLOSE_PX = 0.7, 0.4
 SURROUND = np.ones((9, 9), np.uint8)  # over which a point's brightness is taken
 CLIPPED = 245  # grey levels from here may have been brighter in the scene
 
@@ -71,13 +74,38 @@ class EyeAgreement:
         return 2 / self.shape[1]
 
     @cached_property
-    def _matches_by_pair(self) -> list[Matches]:
-        return list(map_ahead(lambda pair: match_points(*pair), self.pairs))
+    def _found_by_pair(self) -> list[Matches]:
+        found = list(map_ahead(lambda pair: match_points(*pair), self.pairs))
+        if len(found) == 1 and len(found[0].points) < 2 * MIN_MATCHES:
+            # A lone pair has no others to make up the number. Search more widely, and keep the same bar.
+            return [Matches(match_points(*self.pairs[0], MANY_FEATURES).points, found[0].features)]
+        return found
+
+    @cached_property
+    def coincident_px(self) -> np.ndarray:
+        """(match, xy): the matched points that lie at one place in both eyes, as those of a caption do."""
+        found = Matches.join(self._found_by_pair)
+        return found.points[found.coincident, LEFT]
+
+    @cached_property
+    def burnt_in(self) -> np.ndarray:
+        """(y, x): where a caption or a logo surely covers the scene, at the same place in both eyes."""
+        return burnt_in_area(self.pairs, self.coincident_px)
+
+    @cached_property
+    def matches_by_pair(self) -> list[Matches]:
+        """The points of the scene that both eyes see, in each pair."""
+
+        def in_scene(found: Matches) -> Matches:
+            x, y = found.points[:, LEFT].astype(int).T
+            return Matches(found.points[~self.burnt_in[y, x]], found.features)
+
+        return [in_scene(found) for found in self._found_by_pair]
 
     @cached_property
     def matches(self) -> Matches:
-        """The points that both eyes see, in all the pairs."""
-        return Matches.join(self._matches_by_pair)
+        """The points of the scene that both eyes see, in all the pairs."""
+        return Matches.join(self.matches_by_pair)
 
     @cached_property
     def _points(self) -> np.ndarray:
@@ -104,6 +132,18 @@ class EyeAgreement:
         fewest = max(MIN_MATCHES, MIN_INLIERS_A_FEATURE * self.matches.features)
         return self.inliers.sum() >= fewest and self.inliers.mean() > MIN_INLIERS_A_MATCH
 
+    @property
+    def row_scatter_px(self) -> float:
+        """How far apart alignment leaves the rows of most inliers, or inf if the eyes disagree."""
+        if not self.eyes_agree:
+            return np.inf
+        return float(np.quantile(abs(self.row_errors_px[self.inliers]), SCATTER_QUANTILE))
+
+    @property
+    def is_rigid(self) -> bool:
+        """Whether the eyes agree closely. A few frames out of step, they often agree loosely."""
+        return self.row_scatter_px < RIGID_PX
+
     @cached_property
     def disparities_px(self) -> np.ndarray:
         """`x_left - x_right` of the inliers, after alignment."""
@@ -126,6 +166,6 @@ class EyeAgreement:
     @cached_property
     def brightness_ratio(self) -> float:
         """Right over left, around the matched points that neither eye has clipped; 1 if there are none."""
-        by_pair = list(map(unclipped_brightness, self.pairs, self._matches_by_pair))
+        by_pair = list(map(unclipped_brightness, self.pairs, self.matches_by_pair))
         left, right = np.sum(by_pair, 0)
         return float(right / left) if left and right else 1.0

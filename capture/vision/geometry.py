@@ -1,32 +1,17 @@
 """The one fixed transform that takes a recording's frames to those that patches are cut from."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
 import cv2
 import numpy as np
 
+from .borders import LIT
+from .borders import lit_area as lit_area
 from .row_alignment import LEFT, RIGHT, RowModel, half_widths
 from .sizes import resize
 
-LIT = 255
-BLACK = 20  # borders are not quite 0 after compression, or in limited range
-BLACK_SHARE = 0.15  # of the brightest pixel; it lowers the limit for dim footage
-RINGING_PX = 4  # compression smears a border this far
 MAP_STEP_PX = 8
-
-
-def lit_area(images: Sequence[np.ndarray]) -> np.ndarray:
-    """uint8 (y, x): 255 except on black borders, which stay dark in every image and reach the edge."""
-    brightest = np.max(images, 0)
-    dark = brightest <= min(BLACK, BLACK_SHARE * brightest.max())
-    # A dark rim joins all that reaches the edge into one region.
-    _, regions = cv2.connectedComponents(np.pad(dark.astype(np.uint8), 1, constant_values=1))
-    border = regions[0, 0]
-    lit = (regions[1:-1, 1:-1] != border).astype(np.uint8) * LIT
-    side = 2 * RINGING_PX + 1
-    return cv2.erode(lit, np.ones((side, side), np.uint8))
 
 
 def alignment_map(rows: RowModel, shape: tuple[int, int], eye: int) -> tuple[np.ndarray, ...]:

@@ -15,10 +15,12 @@ NOISE_LEVELS = 2  # of grey; keeps blank areas from being raised in full
 MID_GREY, DETAIL_LEVELS = 128.0, 45
 
 # Finding features
-FEATURES = 700
+FEATURES, MANY_FEATURES = 700, 2800
 DETECTION_AREA_PX = 200_000  # larger frames are searched at half size
 FEATURE_SIZE_PX, FEATURE_MARGIN_PX = 21, 12
 CLEARLY_NEAREST = 0.75  # of the distance to the second nearest descriptor
+
+COINCIDENT_PX = 0.3
 
 # Refining matches
 REFINING_WINDOW = (15, 15)
@@ -96,13 +98,18 @@ class Matches(NamedTuple):
         """(match, xy): each point's place in the right eye, less its place in the left."""
         return self.points[:, 1] - self.points[:, 0]
 
+    @property
+    def coincident(self) -> np.ndarray:
+        """Whether each point lies at the same place in both eyes, as the points of a caption do."""
+        return abs(self.displacements_px).max(axis=1) < COINCIDENT_PX
+
 
 @remembered
-def match_points(left: np.ndarray, right: np.ndarray) -> Matches:
+def match_points(left: np.ndarray, right: np.ndarray, sought: int = FEATURES) -> Matches:
     """Pair features by their descriptors, wherever they lie, and refine each to a fraction of a pixel."""
     left, right = local_contrast(left), local_contrast(right)
     scale = 0.5 if left.size > DETECTION_AREA_PX else 1
-    rough = pair_features(resize(left, scale), resize(right, scale))
+    rough = pair_features(resize(left, scale), resize(right, scale), sought)
     if not len(rough.points):
         return Matches(np.empty((0, 2, 2)), rough.features)
     points = refine(left, right, rough.points / scale, MAX_REFINEMENT_PX / scale)
@@ -117,9 +124,9 @@ def local_contrast(image: np.ndarray) -> np.ndarray:
     return cv2.add(evened, np.full(1, MID_GREY), dtype=cv2.CV_8U)
 
 
-def pair_features(left: np.ndarray, right: np.ndarray) -> Matches:
+def pair_features(left: np.ndarray, right: np.ndarray, sought: int) -> Matches:
     """The ORB features of the left image that have one clear partner in the right, to a whole pixel."""
-    detector = cv2.ORB.create(FEATURES, nlevels=1, edgeThreshold=FEATURE_MARGIN_PX, patchSize=FEATURE_SIZE_PX)
+    detector = cv2.ORB.create(sought, nlevels=1, edgeThreshold=FEATURE_MARGIN_PX, patchSize=FEATURE_SIZE_PX)
     left_features, left_codes = detector.detectAndCompute(left, None)
     right_features, right_codes = detector.detectAndCompute(right, None)
     features = min(len(left_features), len(right_features))

@@ -17,18 +17,21 @@ def identity(image: np.ndarray) -> tuple[tuple[int, ...], bytes]:
     return image.shape, hashlib.sha1(np.ascontiguousarray(image).data, usedforsecurity=False).digest()
 
 
-def remembered(function: Callable[[np.ndarray, np.ndarray], T]) -> Callable[[np.ndarray, np.ndarray], T]:
-    """The same function, which keeps its latest results, but not the images. Callers must not alter them."""
+def remembered(function: Callable[..., T]) -> Callable[..., T]:
+    """A function of (left, right, *options) that keeps its latest results, but not the images.
+
+    Callers share those results, and must not alter them.
+    """
 
     @lru_cache(REMEMBERED_PAIRS)
-    def results_for(left: object, right: object) -> list[T]:
+    def results_for(*key: object) -> list[T]:
         return []
 
     @wraps(function)
-    def recall(left: np.ndarray, right: np.ndarray) -> T:
-        results = results_for(identity(left), identity(right))
+    def recall(left: np.ndarray, right: np.ndarray, *options: object) -> T:
+        results = results_for(identity(left), identity(right), *options)
         if not results:
-            results.append(function(left, right))
+            results.append(function(left, right, *options))
         return results[0]
 
     return recall

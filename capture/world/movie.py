@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Iterator, Sequence
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from numbers import Integral
 
 import cv2
@@ -62,7 +62,8 @@ class World:
 
     def footage(self) -> StereoSource:
         """The movie. Frames are rendered as they are read."""
-        return StereoSource.from_tracks(WorldTrack(self, 0), WorldTrack(self, 1), NAME, origins_s=(0, 0))
+        source = StereoSource.from_tracks(WorldTrack(self, 0), WorldTrack(self, 1), NAME, origins_s=(0, 0))
+        return replace(source, sign_verified=True)
 
     def image(self, frame: int, eye: int) -> np.ndarray:
         """Render one eye's view.

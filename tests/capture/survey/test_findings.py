@@ -69,13 +69,6 @@ def test_useless_footage_is_refused_unless_allowed(tmp_path, code, eyes):
     assert len(extract(source, control, allow_faults=True)) == 600
 
 
-@pytest.mark.parametrize("rig", [{}, {"vergence_deg": 3}])
-def test_swapped_eyes(rig):
-    (finding,) = inspect(source_of(film(**rig)[::-1])).survey.findings
-    assert finding.code == "swapped"
-    assert "--swap-eyes" in finding.message
-
-
 def test_misaligned_rows_are_corrected():
     source = source_of(film(tilt_deg=2, roll_deg=3, distortion=-0.2, vergence_deg=4))
     summary = inspect(source).summary()
