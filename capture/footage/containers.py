@@ -1,6 +1,5 @@
 """Open video files through PyAV, and read what they say about themselves."""
 
-import struct
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -10,21 +9,15 @@ import av
 from av.container import InputContainer
 
 from ..support.messages import InputError
+from .track import ASSUMED_RATE_HZ
 
 SYNTHETIC_TAG = "CYCLOPEAN_SYNTHETIC"
 PAIRED_TAG = "CYCLOPEAN_PAIRED"  # the streams' frames pair up in order; its value is the format version
+FORMAT_VERSION = 1
 # Cameras write tags that are not UTF-8. PyAV 18 must be told to bear them; 19 has no such option.
 LENIENT_TAGS: dict[str, Any] = {"metadata_errors": "replace"} if av.__version__.startswith("18.") else {}
 # FFmpeg renders text files as terminal art.
 TEXT_CODECS = ("ansi", "bintext", "xbin", "idf")
-# Matroska's names for FFmpeg's AVStereo3D: by its type, and by whether the eyes are exchanged.
-PACKINGS = {
-    (1, False): "left_right",
-    (1, True): "right_left",
-    (2, False): "top_bottom",
-    (2, True): "bottom_top",
-}
-EXCHANGED_FLAG = 1
 
 
 @contextmanager
@@ -40,6 +33,39 @@ def open_video(path: Path) -> Iterator[InputContainer]:
         raise InputError(
             f"{path} cannot be read as a video ({error.strerror}). Check that it plays in a video player."
         ) from error
+
+
+def check_version(path: Path, container: InputContainer) -> None:
+    """Refuse one of our own recordings if it is of a format that came after this one."""
+    version = container.metadata.get(PAIRED_TAG, str(FORMAT_VERSION))
+    if not version.isdecimal() or int(version) > FORMAT_VERSION:
+        raise InputError(
+            f"{path} has format version {version}, and this cyclopean reads up to {FORMAT_VERSION}. "
+            "Upgrade cyclopean."
+        )
+
+
+def is_avi(container: InputContainer) -> bool:
+    return container.format.name == "avi"
+
+
+def is_matroska(container: InputContainer) -> bool:
+    return "matroska" in container.format.name
+
+
+def is_mp4(container: InputContainer) -> bool:
+    """Whether it is MP4 or QuickTime."""
+    return "mp4" in container.format.name
+
+
+def nominal_rate_hz(stream: av.VideoStream) -> float:
+    """The frame rate that the header suggests."""
+    return float(stream.guessed_rate or ASSUMED_RATE_HZ)
+
+
+def tick_s(stream: av.VideoStream) -> float:
+    """The unit of a stream's times."""
+    return float(stream.time_base or 1 / nominal_rate_hz(stream))
 
 
 def is_movie(stream: av.VideoStream) -> bool:
@@ -60,12 +86,3 @@ def decode(container: InputContainer, stream: av.VideoStream) -> Iterator[av.Vid
     for packet in container.demux(stream):
         if not packet.is_corrupt:
             yield from stream.decode(packet)
-
-
-def frame_packing(frame: av.VideoFrame) -> str:
-    """The stereo layout that the codec signals, under Matroska's name for it. Empty if none."""
-    side_data = frame.side_data.get("STEREO3D")
-    if side_data is None:
-        return ""
-    kind, flags = struct.unpack_from("ii", bytes(side_data))  # the start of FFmpeg's AVStereo3D
-    return PACKINGS.get((kind, bool(flags & EXCHANGED_FLAG)), "")

@@ -13,8 +13,8 @@ from .pairing import period_s
 from .series import are_photographs
 from .settings import FootageSettings
 from .source import StereoSource
-from .timestamps import listed_times_s
-from .track import Track, square_pixels
+from .timestamps import listed_times
+from .track import Track, share_white, square_pixels
 from .video import video_tracks
 
 
@@ -37,21 +37,25 @@ def are_stills(images: Sequence[Path], settings: FootageSettings) -> bool:
     return are_photographs(images) if settings.stills is None else settings.stills
 
 
+def one_eye(path: Path, settings: FootageSettings) -> Track:
+    """The frames of a video file or of a folder of images."""
+    if images := images_at(path):
+        return ImageTrack(images, name_of(path))
+    (track,) = video_tracks(path, settings, one_only=True)
+    return track
+
+
 def from_two_paths(left: Path, right: Path, name: str, settings: FootageSettings) -> StereoSource:
     """The footage in a video, an image or a folder of images for each eye."""
     lefts, rights = images_at(left), images_at(right)
     if lefts and rights:
         return from_two_sets(lefts, rights, (name_of(left), name_of(right)), name, settings)
-    left_track, right_track = (
-        ImageTrack(images, name_of(path)) if images else square_pixels(video_tracks(path)[0])
-        for path, images in ((left, lefts), (right, rights))
-    )
+    left_track, right_track = one_eye(left, settings), one_eye(right, settings)
     borrow_rate(left_track, right_track)
     borrow_rate(right_track, left_track)
-    # Separate video files each start their own clock.
-    return StereoSource.from_tracks(
-        left_track, right_track, name, (left_track.times_s[0], right_track.times_s[0])
-    )
+    share_white(left_track, right_track)
+    origins_s = left_track.start_s, right_track.start_s  # separate files each start their own clock
+    return StereoSource.from_tracks(square_pixels(left_track), square_pixels(right_track), name, origins_s)
 
 
 def from_two_sets(
@@ -65,7 +69,7 @@ def from_two_sets(
     if are_stills(max(lefts, rights, key=len), settings):
         return photographs.from_two_sets(lefts, rights, name)
     left, right = map(ImageTrack, (lefts, rights), eye_names)
-    left.white = right.white = max(left.white, right.white)
+    share_white(left, right)
     use_listed_times(left, right)
     return StereoSource.from_tracks(left, right, name, shared_origins_s(left, right))
 
@@ -81,12 +85,11 @@ def from_packed_images(images: Sequence[Path], name: str, settings: FootageSetti
 
 def from_video(path: Path, settings: FootageSettings) -> StereoSource:
     """The footage in one video: a stream for each eye, or one stream whose pictures hold both."""
-    tracks = video_tracks(path)
-    if len(tracks) == 1 or settings.layout != "auto":
+    tracks = video_tracks(path, settings, one_only=settings.layout != "auto")
+    if len(tracks) == 1:
         return unpack(tracks[0], settings.layout)
-    left, right = tracks[:2]
-    if left.tags.get("TITLE", "").lower() == "right":
-        left, right = right, left
+    left, right = tracks
+    share_white(left, right)
     return StereoSource.from_tracks(
         square_pixels(left),
         square_pixels(right),
@@ -98,16 +101,17 @@ def from_video(path: Path, settings: FootageSettings) -> StereoSource:
 
 def shared_origins_s(left: Track, right: Track) -> tuple[float, float]:
     """Where time starts for two tracks on one clock: at the first frame of either."""
-    origin_s = min(left.times_s[0], right.times_s[0])
+    origin_s = min(left.start_s, right.start_s)
     return origin_s, origin_s
 
 
 def use_listed_times(*tracks: ImageTrack) -> None:
     """Time folders of images by their lists of times, if all have one."""
-    lists = [times_s for times_s in map(listed_times_s, tracks) if times_s is not None]
+    lists = [found for found in map(listed_times, tracks) if found is not None]
     if len(lists) == len(tracks):
-        for track, times_s in zip(tracks, lists):
-            track.times_s, track.timed = times_s, True
+        for track, found in zip(tracks, lists):
+            track.times_s, track.warnings = found
+            track.timed = True
 
 
 def borrow_rate(track: Track, other: Track) -> None:

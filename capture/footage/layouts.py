@@ -40,10 +40,10 @@ def is_video(path: Path) -> bool:
     return path.suffix.lower() in VIDEO_SUFFIXES and not path.is_dir()
 
 
-def holds_both_eyes(path: Path) -> bool:
+def holds_both_eyes(path: Path, settings: FootageSettings) -> bool:
     """Whether a video, an image or a folder of images is stereo by itself, and so is not one eye."""
     if is_video(path):
-        tracks = video_tracks(path)
+        tracks = video_tracks(path, settings)
         return len(tracks) > 1 or find_layout(tracks[0]) is not None
     images = images_at(path)
     eyes = eyes_among_images(images)
@@ -80,11 +80,16 @@ def from_entries(found: Sequence[EyeNames], name: str, settings: FootageSettings
 def from_images(images: Sequence[Path], name: str, settings: FootageSettings) -> StereoSource:
     """The footage in a folder's own images, which each hold one eye or both."""
     eyes = eyes_among_images(images)
-    if eyes and (eyes.says_sides or (settings.layout == "auto" and not holds_both_eyes(eyes.lefts[0]))):
-        return from_two_sets(
-            eyes.lefts, eyes.rights, [f"{name}/{word}" for word in eyes.words], name, settings
-        )
-    return from_packed_images(images, name, settings)
+    if (
+        eyes
+        and not eyes.says_sides
+        and (settings.layout != "auto" or holds_both_eyes(eyes.lefts[0], settings))
+    ):
+        eyes = None
+    if eyes is None:
+        return from_packed_images(images, name, settings)
+    eye_names = [f"{name}/{word}" for word in eyes.words]
+    return from_two_sets(eyes.lefts, eyes.rights, eye_names, name, settings)
 
 
 def from_scenes(folders: Sequence[Path], name: str) -> StereoSource | None:
@@ -108,7 +113,7 @@ def from_folder(folder: Path, name: str, settings: FootageSettings) -> StereoSou
     images = list_images(folder)
 
     found = eyes_among_entries(sorted(folders + videos))
-    if found and not found[0].says_sides and holds_both_eyes(found[0].lefts[0]):
+    if found and not found[0].says_sides and holds_both_eyes(found[0].lefts[0], settings):
         found = []
     if found and any(certainty(found[0])):
         return from_entries(found, name, settings)

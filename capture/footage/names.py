@@ -30,11 +30,14 @@ def spelt_out(part: str) -> list[str]:
     return [part]
 
 
-def parts_of(path: Path) -> Parts:
-    """The words and numbers of a name, in lower case: `imL_007.png` has "im", "left" and "7"."""
-    name = path.name if path.is_dir() else path.stem
+def parts_in(name: str) -> Parts:
+    """The words and numbers of a name, in lower case: `imL_007` has "im", "left" and "7"."""
     found = [part for piece in SIDE.split(name) for part in WORD_OR_NUMBER.findall(piece)]
     return tuple(plain for part in found for plain in spelt_out(part.lower()))
+
+
+def parts_of(path: Path) -> Parts:
+    return parts_in(path.name if path.is_dir() else path.stem)
 
 
 def natural_order(name: str) -> list[tuple[int, str]]:

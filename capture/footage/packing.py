@@ -56,6 +56,18 @@ def is_usual(width: int, height: int) -> bool:
     return 3 * width == 4 * height or 9 * width == 16 * height
 
 
+def aspect_in_matroska(stereo_mode: str, aspect: float, width: int, height: int) -> float:
+    """A pixel's width over its height, from what FFmpeg reports of a picture with Matroska's stereo tag.
+
+    FFmpeg takes the size for display to be one eye's, but most writers give the whole picture's, and all
+    eyes then seem squeezed. That is believed only where the whole picture has the usual shape of one eye.
+    """
+    if stereo_mode not in STEREO_MODES or is_usual(width, height):
+        return aspect
+    layout, _ = STEREO_MODES[stereo_mode]
+    return 1 if aspect == SQUEEZED_ASPECT[AXES[layout]] else aspect
+
+
 def detail(images: Sequence[np.ndarray], axis: int) -> float:
     """The mean step in grey between neighbours along an axis, summed over the images."""
     return sum(abs(np.diff(image, axis=axis)).mean() for image in images) + TINY
@@ -118,5 +130,5 @@ def unpack(track: Track, layout: str, stills: bool = False) -> StereoSource:
     left, right = (second, first) if right_first else (first, second)
     if stills:
         return replace(StereoSource.from_photographs(left, right, track.name), layout=found)
-    origin_s = track.times_s[0]
+    origin_s = track.start_s
     return replace(StereoSource.from_tracks(left, right, track.name, (origin_s, origin_s)), layout=found)

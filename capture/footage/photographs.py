@@ -11,6 +11,7 @@ from .images import JPS_SUFFIX, holds_two_views
 from .names import partners, sorted_naturally
 from .packing import unpack
 from .source import StereoSource
+from .track import share_white
 
 NAMES_LISTED = 10
 
@@ -34,7 +35,7 @@ def without(source: StereoSource, lone: Sequence[Path]) -> StereoSource:
 def from_pairs(pairs: Sequence[tuple[Path, Path]], name: str) -> StereoSource:
     """Photographs from the left and the right file of each."""
     left, right = (PhotographTrack(paths, name) for paths in zip(*pairs))
-    left.white = right.white = max(left.white, right.white)
+    share_white(left, right)
     return StereoSource.from_photographs(left, right, name)
 
 

@@ -136,7 +136,8 @@ class StereoSource:
                 "Check that they are the two eyes of one recording."
             )
         findings = tuple(dict.fromkeys(left.findings + right.findings))
-        return cls(printable(name), (left, right), frames, origins_s, findings)
+        warnings = tuple(dict.fromkeys(left.warnings + right.warnings))
+        return cls(printable(name), (left, right), frames, origins_s, findings, warnings)
 
     @classmethod
     def from_photographs(cls, left: Track, right: Track, name: str) -> Self:

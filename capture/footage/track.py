@@ -38,6 +38,7 @@ class Track(ABC):
     stereo_mode = ""  # how a tag says that each picture holds both eyes, under Matroska's name
     white = 1  # the level that becomes 255, in frames that are deeper than 8 bits
     findings: tuple[Finding, ...] = ()
+    warnings: tuple[str, ...] = ()
     inputs = NO_INPUTS
 
     def __len__(self) -> int:
@@ -55,6 +56,11 @@ class Track(ABC):
         """What decides every pixel, beside the files in `inputs`. A fingerprint takes only samples."""
         return self.fingerprint()
 
+    @property
+    def start_s(self) -> float:
+        """When the recording began, even if its first frames cannot be used."""
+        return float(self.times_s[0])
+
     def frame_name(self, frame: int) -> str:
         """What tables and messages call a frame."""
         return f"frame {frame}"
@@ -70,6 +76,11 @@ class Track(ABC):
             raise InputError(
                 f"{self.name} has frames of {self.width}x{self.height}; the limit is {MAX_SIDE_PX} a side."
             )
+
+
+def share_white(left: Track, right: Track) -> None:
+    """Scale both eyes alike, though one may be too dim to show the sensor's depth."""
+    left.white = right.white = max(left.white, right.white)
 
 
 def a_few_of(count: int) -> slice:
@@ -151,12 +162,16 @@ class DerivedTrack(Track):
         self.colour = base.colour
         self.synthetic = base.synthetic
         self.held = base.held
-        self.findings = base.findings
+        self.findings, self.warnings = base.findings, base.warnings
         self.inputs = base.inputs
 
     @property
     def stored_size(self) -> tuple[int, int]:
         return self.base.stored_size
+
+    @property
+    def start_s(self) -> float:
+        return self.base.start_s
 
     def frame_name(self, frame: int) -> str:
         return self.base.frame_name(frame)

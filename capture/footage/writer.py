@@ -13,11 +13,10 @@ from ..support.messages import InputError, Progress, silent
 from ..support.outputs import check_space, output_file
 from ..support.paths import AnyPath
 from ..support.workspace import staged_file
-from .containers import PAIRED_TAG, SYNTHETIC_TAG
+from .containers import FORMAT_VERSION, PAIRED_TAG, SYNTHETIC_TAG
 from .source import StereoSource, checked_source
 from .takes import is_synthetic, set_aside
 
-FORMAT_VERSION = 1
 SUFFIXES = (".mkv",)
 TICK_S = Fraction(1, 1000)  # Matroska's clock
 LARGEST_RATE_DENOMINATOR = 1001  # as in 30000/1001, which is 29.97 Hz

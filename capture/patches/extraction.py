@@ -19,7 +19,7 @@ from ..support.cluster import Cluster
 from ..support.messages import InputError, Progress, check_progress, silent
 from ..support.outputs import bytes_within, check_space
 from ..support.paths import AnyPath
-from ..support.provenance import library_versions, signature
+from ..support.provenance import library_versions, opencv_version, signature
 from ..support.seeds import checked_seed, random_generator
 from ..support.settings import checked_settings
 from ..support.workspace import writing
@@ -72,7 +72,7 @@ class Extraction:
             seed=self.seed,
             allow_faults=self.allow_faults,
             footage=signature([share.source.fingerprint for share in self.shares]),
-            versions=library_versions("av", "opencv-python-headless"),
+            versions=library_versions("av") | opencv_version(),
         )
 
     @cached_property

@@ -3,6 +3,7 @@
 import hashlib
 import json
 from collections.abc import Iterable, Sequence
+from importlib import import_module
 from importlib.metadata import version
 from pathlib import Path
 from typing import Any
@@ -40,6 +41,11 @@ def files_revision(paths: Sequence[Path]) -> str:
 def library_versions(*names: str) -> dict[str, str]:
     """The installed versions of cyclopean, numpy and these distributions."""
     return {name: version(name) for name in ("cyclopean", "numpy", *names)}
+
+
+def opencv_version() -> dict[str, str]:
+    """OpenCV's version by its own account, since it is distributed under many names."""
+    return {"opencv": import_module("cv2").__version__}
 
 
 def parse_provenance(text: str | bytes, kind: str, newest: int, path: Path) -> dict[str, Any]:

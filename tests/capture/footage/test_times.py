@@ -8,7 +8,7 @@ from clips import resaved
 
 from capture import InputError
 from capture.footage.numbering import frame_numbers, numbered_times_s
-from capture.footage.timestamps import lines_of_frames, read_times_s
+from capture.footage.timestamps import lines_of_frames, read_times
 
 NEW_YEAR_2020_S = 1_577_836_800
 
@@ -16,7 +16,7 @@ NEW_YEAR_2020_S = 1_577_836_800
 @pytest.mark.parametrize("form", resaved(""))
 def test_a_list_reads_the_same_however_it_was_saved(tmp_path, form):
     (tmp_path / "times.txt").write_bytes(resaved("0.25\n2020-01-01 00:00:01.5\n")[form])
-    assert read_times_s(tmp_path / "times.txt").tolist() == [0.25, NEW_YEAR_2020_S + 1.5]
+    assert read_times(tmp_path / "times.txt").times_s.tolist() == [0.25, NEW_YEAR_2020_S + 1.5]
 
 
 @pytest.mark.parametrize(
@@ -31,7 +31,7 @@ def test_a_list_reads_the_same_however_it_was_saved(tmp_path, form):
 )
 def test_ways_to_write_a_time(tmp_path, line, time_s):
     (tmp_path / "times.txt").write_bytes(line.encode())
-    assert read_times_s(tmp_path / "times.txt").tolist() == [time_s]
+    assert read_times(tmp_path / "times.txt").times_s.tolist() == [time_s]
 
 
 def test_a_longer_list_is_matched_by_frame_number():

@@ -7,7 +7,7 @@ from clips import FOOTAGE, FRAMES, codes, film, needs_shared, numbers, same, sou
 
 import capture
 from capture import FootageSettings, InputError, PatchSettings, extract, inspect, open_footage
-from capture.footage.video import VideoTrack
+from capture.footage import decoding
 from capture.survey.synchrony import synchronise
 
 FEW = PatchSettings(samples=600)
@@ -89,14 +89,14 @@ def test_unequal_exposure_is_corrected(gain):
 def test_inspection_decodes_only_a_sample(tmp_path, monkeypatch):
     loop = np.r_[:FRAMES, FRAMES - 2 : 0 : -1][np.arange(6000) % (2 * FRAMES - 2)]
     paths = write_pair(tmp_path, film()[:, :, 60:180:2, 80:240:2][:, loop])
-    decoded, seek = [], VideoTrack._seek
+    decoded, seek = [], decoding.seek
 
-    def counting(self, container, wanted):
-        for frame in seek(self, container, wanted):
+    def counting(*arguments):
+        for frame in seek(*arguments):
             decoded.append(frame.pts)
             yield frame
 
-    monkeypatch.setattr(VideoTrack, "_seek", counting)
+    monkeypatch.setattr(decoding, "seek", counting)
     monkeypatch.setattr("capture.survey.survey.HOLD_BYTES", 0)
     assert inspect(open_footage(*paths), PatchSettings(size_px=16)).summary()["pairs"] == 6000
     assert 0 < len(decoded) < 2500
