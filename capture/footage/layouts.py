@@ -1,5 +1,6 @@
 """Find the two eyes in what the user points at."""
 
+import os
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -40,14 +41,23 @@ def is_video(path: Path) -> bool:
     return path.suffix.lower() in VIDEO_SUFFIXES and not path.is_dir()
 
 
+def holds_images(path: Path) -> bool:
+    return path.is_dir() and os.access(path, os.R_OK | os.X_OK) and bool(list_images(path))
+
+
+def holds_left_and_right(path: Path) -> bool:
+    """Whether this is a folder whose images are named for the two sides."""
+    eyes = eyes_among_images(list_images(path)) if path.is_dir() else None
+    return eyes is not None and eyes.says_sides
+
+
 def holds_both_eyes(path: Path, settings: FootageSettings) -> bool:
     """Whether a video, an image or a folder of images is stereo by itself, and so is not one eye."""
     if is_video(path):
         tracks = video_tracks(path, settings)
         return len(tracks) > 1 or find_layout(tracks[0]) is not None
     images = images_at(path)
-    eyes = eyes_among_images(images)
-    if (eyes and eyes.says_sides) or holds_two_views(images[0]):
+    if holds_left_and_right(path) or holds_two_views(images[0]):
         return True
     return find_layout(PhotographTrack(images[:1], path.name), stills=True) is not None
 
@@ -55,6 +65,11 @@ def holds_both_eyes(path: Path, settings: FootageSettings) -> bool:
 def certainty(eyes: EyeNames) -> tuple[bool, bool]:
     """How plainly some names are those of eyes."""
     return eyes.says_only_cameras, eyes.says_sides
+
+
+def are_plain(eyes: EyeNames) -> bool:
+    """Whether names alone show two videos or folders to be eyes. `view1` and `view2` may be two scenes."""
+    return eyes.says_sides or (eyes.says_only_cameras and not holds_left_and_right(eyes.lefts[0]))
 
 
 def eyes_among_entries(entries: Sequence[Path]) -> list[EyeNames]:
@@ -109,22 +124,20 @@ def from_folder(folder: Path, name: str, settings: FootageSettings) -> StereoSou
     """The footage in a folder. Its forms are tried from the plainest to the least plain."""
     contents = visible(folder)
     videos = [path for path in contents if is_video(path)]
-    folders = [path for path in contents if path.is_dir() and list_images(path)]
+    folders = [path for path in contents if holds_images(path)]
     images = list_images(folder)
 
     found = eyes_among_entries(sorted(folders + videos))
-    if found and not found[0].says_sides and holds_both_eyes(found[0].lefts[0], settings):
-        found = []
-    if found and any(certainty(found[0])):
+    if found and are_plain(found[0]):
         return from_entries(found, name, settings)
     for path in contents:
         if path.name.lower() == EUROC_FOLDER:
             return from_folder(path, name, settings)
     if len(images) > 1:
         return from_images(images, name, settings)
-    if scenes := from_scenes(folders, name):
+    if settings.stills is not False and (scenes := from_scenes(folders, name)):
         return scenes
-    if len(found) == 1:
+    if len(found) == 1 and not holds_both_eyes(found[0].lefts[0], settings):
         return from_entries(found, name, settings)
     if len(videos) == 1:
         return from_video(videos[0], settings)
