@@ -2,7 +2,6 @@
 
 import importlib.metadata
 import struct
-from fractions import Fraction
 
 import av
 import cv2
@@ -77,11 +76,13 @@ def test_matroska_whose_display_size_is_the_whole_pictures(tmp_path, mode, axis,
     if squeezed:
         frames = [cv2.resize(frame, (320, 240), interpolation=cv2.INTER_AREA) for frame in frames]
 
-    def as_mkvmerge(container):
-        container.streams[0].metadata["stereo_mode"] = mode
-        container.streams[0].codec_context.sample_aspect_ratio = 2 if axis == 2 else Fraction(1, 2)
-
-    path = write_video(tmp_path / "packed.mkv", frames, setup=as_mkvmerge)
+    path = write_video(tmp_path / "packed.mkv", frames, setup=tagged(stereo_mode=mode))
+    # FFmpeg writes one eye's DisplayWidth and DisplayHeight. Halve both, for the whole's shape.
+    height, width = frames[0].shape
+    element, size = (b"\x54\xba", height) if axis == 2 else (b"\x54\xb0", width)
+    length = 1 if size < 256 else 2
+    before, after = (element + bytes([0x80 + length]) + n.to_bytes(length) for n in (size, size // 2))
+    path.write_bytes(path.read_bytes().replace(before, after, 1))
     assert shows(opened(path), short(), 7)
 
 
