@@ -180,7 +180,7 @@ def calibrate(
     ----------
     source
         Footage in which both eyes see the whole board in at least five poses. Any calibration that
-        it was opened with is set aside.
+        it was opened with is set aside. Open it with `as_recorded` if the cameras are mounted unalike.
     board
         The board's inner corners, as (columns, rows).
     square

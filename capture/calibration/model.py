@@ -167,6 +167,11 @@ class Calibration:
         left, right = (lens._replace(matrix=zoom @ lens.matrix) for lens in self.lenses)
         return replace(self, lenses=(left, right))
 
+    @property
+    def baseline_sign(self) -> int:
+        """1 if the right camera is on the right, and -1 if it is on the left."""
+        return -int(np.sign(self.translation[0]))
+
     def swapped(self) -> Self:
         """The same rig with left and right exchanged."""
         back = self.rotation.T

@@ -71,6 +71,11 @@ class RemapTables:
         """Not known."""
 
     @property
+    def baseline_sign(self) -> int:
+        """0, since tables do not say on which side either camera is."""
+        return 0
+
+    @property
     def share_kept(self) -> float:
         """How much of the recorded view is left after rectification, in the worse eye."""
         return min(map(share_kept, self.eyes))

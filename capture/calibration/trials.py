@@ -66,17 +66,7 @@ class Trial:
     @property
     def is_behind(self) -> bool:
         """Whether it puts the scene behind the cameras. Remap tables have no baseline to tell by."""
-        return -baseline_sign(self.rig) * self.disparity > CLEAR_DISPARITY
-
-    @property
-    def shows_swapped_eyes(self) -> bool:
-        """Whether the baseline and the disparities both say that the left eye is on the right."""
-        return baseline_sign(self.rig) < 0 and self.disparity < -CLEAR_DISPARITY
-
-
-def baseline_sign(rig: Rig) -> float:
-    """1 if the right camera is on the right, -1 if it is on the left, and 0 if the rig does not say."""
-    return -float(np.sign(rig.translation[0])) if isinstance(rig, Calibration) else 0.0
+        return -self.rig.baseline_sign * self.disparity > CLEAR_DISPARITY
 
 
 def doubts_of(rig: Rig) -> tuple[Doubt, ...]:
@@ -107,7 +97,7 @@ def best_reading(rig: Rig, evidence: Evidence) -> Trial:
     trials += [trial for trial in exchanged if not trial.is_behind]
     best = min(trials, key=lambda trial: trial.row_error)
     rivals = [trial for trial in trials if trial.rivals(best)]
-    return min(rivals, key=lambda trial: (trial.is_behind, baseline_sign(trial.rig) < 0))
+    return min(rivals, key=lambda trial: (trial.is_behind, trial.rig.baseline_sign < 0))
 
 
 def open_doubts(trial: Trial, evidence: Evidence) -> list[Doubt]:

@@ -1,6 +1,6 @@
 """What a stereo source needs to know of the calibration that rectified it."""
 
-from typing import Protocol
+from typing import Protocol, Self
 
 import numpy as np
 
@@ -17,6 +17,13 @@ class Rectification(Protocol):
     @property
     def deg_per_px(self) -> float | None:
         """The visual angle of a rectified pixel, straight ahead, where it is known."""
+
+    @property
+    def baseline_sign(self) -> int:
+        """1 if the right camera is on the right, -1 if it is on the left, and 0 if that is not known."""
+
+    def swapped(self) -> Self:
+        """The same with left and right exchanged."""
 
     def maps(self, eye: int) -> tuple[np.ndarray, np.ndarray]:
         """For each rectified pixel, its x and its y in the recorded frame. Each is shaped (y, x)."""

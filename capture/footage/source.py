@@ -292,6 +292,7 @@ class StereoSource:
             tracks=self.tracks[::-1],
             frames=self.frames[:, ::-1],
             origins_s=self.origins_s[::-1],
+            calibration=self.calibration.swapped() if self.calibration else None,
             sign_verified=None if self.sign_verified is None else False,
         )
 

@@ -28,10 +28,9 @@ def in_step(source: StereoSource, settings: FootageSettings, progress: Progress)
 
 
 def in_order(source: StereoSource, swap_eyes: bool | None, rectify: Step) -> StereoSource:
-    """The source with near positive, and rectified. Where the scene is unclear, a calibration decides."""
-    sign = sign_of(source)
-    source = rectify(with_sign(source, sign, swap_eyes))
-    return source if sign else with_sign(source, calibrated_sign(source), swap_eyes)
+    """The source with near positive, and rectified. A calibration is surer of the sign than the scene."""
+    rectified = rectify(source)
+    return with_sign(rectified, calibrated_sign(rectified) or sign_of(source), swap_eyes)
 
 
 def settle(

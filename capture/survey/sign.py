@@ -109,12 +109,12 @@ def sign_of(source: StereoSource) -> int:
 
 
 def calibrated_sign(source: StereoSource) -> int:
-    """As `sign_of`, from a calibration that fits. It puts infinity at zero, so disparities share one sign."""
-    is_metric = source.calibration and source.calibration.deg_per_px
-    if not is_metric or any(finding.code == "calibration" for finding in source.findings):
+    """As `sign_of`, from a calibration that fits: its baseline and the disparities must say the same."""
+    if not source.calibration or any(finding.code == "calibration" for finding in source.findings):
         return 0
-    sides = [cues_of(view).side for view in rigid_views(source)]
-    return round(float(np.mean(sides))) if sides else 0
+    sign = source.calibration.baseline_sign
+    medians_px = [np.median(view.disparities_px) for view in rigid_views(source)]
+    return sign if medians_px and sign * np.median(medians_px) > MIN_DEPTH_PX else 0
 
 
 def overruled(swap_eyes: bool) -> Finding:

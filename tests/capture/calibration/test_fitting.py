@@ -70,6 +70,19 @@ def test_a_calibration_follows_the_eyes(tmp_path, entries):
     check_rectifies(source.calibration)
 
 
+@pytest.mark.parametrize("entries", [matrices(), as_wired()], ids=["in order", "as wired"])
+@pytest.mark.parametrize("order", [1, -1])
+def test_a_calibration_puts_the_eyes_in_order_though_the_scene_misleads(
+    tmp_path, monkeypatch, entries, order
+):
+    monkeypatch.setattr("capture.survey.settling.sign_of", lambda _: -order)
+    source = open_footage(source_of(filmed()[::order]), calibration=store(tmp_path / "rig.npz", entries))
+    check_is_parallel(source)
+    check_rectifies(source.calibration)
+    assert source.sign_verified
+    assert ("swapped" in {finding.code for finding in source.findings}) == (order < 0)
+
+
 def test_of_two_ways_round_that_fit_alike_the_baseline_decides():
     source = apply_given(source_of(parallel()), [IDEAL.swapped()])
     assert source.calibration.translation == pytest.approx(SHIFT)
