@@ -7,10 +7,11 @@ import numpy as np
 from ..footage.source import StereoSource
 from ..support.messages import Finding
 from ..vision.agreement import CLOSE_PX, EyeAgreement
-from ..vision.copies import is_copy, single_shift_px
+from ..vision.copies import is_copy, is_overlaid, single_shift_px
 from ..vision.row_alignment import MIN_MATCHES
 from ..vision.sizes import resize
 from .sampled_frames import SampledFrames
+from .sensor import FIXED_PATTERN
 from .synchrony import UNSYNCHRONISED
 
 REFUSALS = ("unsynchronised", "identical", "indistinct", "fixed-pattern", "still", "calibration")
@@ -63,14 +64,22 @@ def check_eyes(eyes: EyeAgreement) -> Iterator[Finding]:
     if not eyes.eyes_agree:
         yield from check_disagreement(eyes)
         return
+    lack = lack_of_depth(eyes)
+    if lack:
+        yield lack
+    if lack in (None, FLAT):
+        yield from check_rows(eyes)
+        yield from check_exposure(eyes.brightness_ratio)
+
+
+def lack_of_depth(eyes: EyeAgreement) -> Finding | None:
+    """Why all that the eyes match by lies at one disparity, if it does."""
     shift_px = single_shift_px(eyes)
-    if shift_px is not None and is_copy(eyes, shift_px):
-        yield IDENTICAL
-        return
-    if shift_px is not None:
-        yield FLAT
-    yield from check_rows(eyes)
-    yield from check_exposure(eyes.brightness_ratio)
+    if shift_px is None:
+        return None
+    if is_overlaid(eyes, shift_px):
+        return FIXED_PATTERN
+    return IDENTICAL if is_copy(eyes, shift_px) else FLAT
 
 
 def check_disagreement(eyes: EyeAgreement) -> Iterator[Finding]:

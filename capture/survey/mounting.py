@@ -24,7 +24,8 @@ ANTICLOCKWISE = Redrawing(
 )
 
 TRIAL_PAIRS = 3
-CLEARLY_MORE = 5  # times as many matches as the eyes have as they are
+AMPLE_SHARE = 0.08
+CLEARLY_MORE = 4  # times as many matches as the eyes have as they are
 ZOOMS = 1.2 ** np.array([1, -1, 2, -2, 3, -3, 4, -4])  # features match across a tenth either way
 LEAST_ZOOM = 1.05  # row alignment copes with less
 ALIGNED_PX = 1.0
@@ -120,6 +121,12 @@ def is_vertical(view: EyeAgreement) -> bool:
     return bool(across_rows_px > CLEARLY_WIDER * across_columns_px)
 
 
+def matched_share(views: Sequence[EyeAgreement]) -> float:
+    """The share of the features that are matched and explained. Symmetry lets a flipped eye match a few."""
+    explained = sum(view.inliers.sum() for view in views if view.eyes_agree)
+    return explained / max(sum(view.matches.features for view in views), 1)
+
+
 def is_most(verdicts: Sequence[bool]) -> bool:
     return 2 * sum(verdicts) > len(verdicts)
 
@@ -148,15 +155,13 @@ def search_zoom(source: StereoSource) -> float | None:
 def remounted(source: StereoSource, views: Sequence[EyeAgreement], swap_eyes: bool | None) -> StereoSource:
     """The source with its eyes the same way up, of one size, and side by side; itself if they are so.
 
-    `views` are its `views_of`. Alternatives are matched only where these do not agree.
+    `views` are its `views_of`. Alternatives are matched only where these agree poorly.
     """
     if is_most([is_vertical(view) for view in views]):
         return with_right_sign(turned(source, CLOCKWISE), turned(source, ANTICLOCKWISE), swap_eyes)
-    zoom = zoom_of(views)
-    if not any(view.eyes_agree for view in views):
-        if flipped := try_flips(source, swap_eyes):
-            return flipped
-        zoom = search_zoom(source)
+    if matched_share(views) < AMPLE_SHARE and (flipped := try_flips(source, swap_eyes)):
+        return flipped
+    zoom = zoom_of(views) if any(view.eyes_agree for view in views) else search_zoom(source)
     if zoom and max(zoom, 1 / zoom) > LEAST_ZOOM:
         return with_finding(*unzoomed(source, zoom))
     return source

@@ -14,7 +14,7 @@ DEMOSAICED = Redrawing("demosaiced", without_mosaic)
 MOSAIC = Finding("raw-mosaic", "The frames are raw, and show the sensor's colour mosaic; removed.")
 FIXED_PATTERN = Finding(
     "fixed-pattern",
-    "A fine pattern stays put while the scene moves, and cells would learn it in place of the scene. "
+    "A fine pattern is fixed in the frame, and cells would learn it in place of the scene. "
     "Turn off the camera's dot projector, or clear its view, and record again.",
 )
 

@@ -104,7 +104,8 @@ def burnt_in_area(pairs: Sequence[tuple[np.ndarray, np.ndarray]], coincident_px:
     if len(coincident_px) < CAPTION_MATCHES:
         return np.zeros(pairs[0][0].shape, bool)
     strokes = steady_strokes(pairs)
-    count, regions = cv2.connectedComponents(strokes.astype(np.uint8))
+    lines = grown(strokes, STROKE_REACH_PX)  # joins the words
+    count, regions = cv2.connectedComponents(lines.astype(np.uint8))
     x, y = coincident_px.astype(int).T
     is_matched = np.bincount(regions[y, x], minlength=count) >= CAPTION_MATCHES
     return strokes & is_matched[regions]

@@ -91,7 +91,7 @@ def test_a_caption_has_no_say_and_gives_no_patches():
     survey = surveyed(captioned(clip()[::-1]), scale=1)
     assert found(survey) == ["swapped"]
     assert np.quantile(survey.disparities_px, 0.02) > 1
-    assert not survey.geometry.valid[:, 205:213, 15:200].any()
+    assert not survey.geometry.corners(8)[:, 200:208, 15:240].any()
     assert survey.geometry.valid[:, :180].all()
 
 
@@ -205,8 +205,15 @@ def test_a_projectors_dots_are_refused_but_a_still_scene_is_no_pattern():
     dots = 450 * cv2.GaussianBlur((RNG(0).random((232, 320)) < 0.02).astype(float), (0, 0), 0.9)
     both = np.array([dots, np.roll(dots, -12, 1)])[:, None]
     assert refusals(noisy(0.7 * clip() + both, 1)) == ["fixed-pattern"]
+    soft = np.array([[cv2.GaussianBlur(eye[0], (0, 0), 3)] * 2 for eye in clip()])
+    assert refusals(noisy(0.7 * soft + both, 1)) == ["fixed-pattern"]
     daylight = np.linspace(0.4, 1, 6)[:, None, None]
     assert found(opened(noisy(clip()[:, :1] * daylight, 1))) == []
+
+
+def test_a_caption_on_a_still_scene_is_no_reason_to_refuse():
+    eyes = captioned(noisy(clip()[:, [0] * 4], 1))
+    assert set(refusals(eyes)) <= {"still"}
 
 
 def test_no_pair_of_good_footage_is_matched_twice(monkeypatch):
