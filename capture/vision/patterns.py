@@ -108,4 +108,4 @@ def burnt_in_area(pairs: Sequence[tuple[np.ndarray, np.ndarray]], coincident_px:
     count, regions = cv2.connectedComponents(lines.astype(np.uint8))
     x, y = coincident_px.astype(int).T
     is_matched = np.bincount(regions[y, x], minlength=count) >= CAPTION_MATCHES
-    return strokes & is_matched[regions]
+    return strokes & np.isin(regions, np.flatnonzero(is_matched))
