@@ -15,7 +15,7 @@ from ..support.paths import printable
 from ..support.provenance import digest, files_revision, signature
 from ..vision.agreement import EyeAgreement
 from ..vision.sizes import spread
-from .pairing import pair_by_time, pair_in_order, period_s
+from .pairing import GAP_PERIODS, RetimedTrack, lacks_frames, pair_by_time, pair_in_order, period_s
 from .rectification import Rectification, maps_digest
 from .settings import FootageSettings
 from .streaming import chosen_pairs, stream_pairs
@@ -23,7 +23,6 @@ from .track import ASSUMED_RATE_HZ, ArrayTrack, HeldTrack, Track
 
 FEWEST_PAIRS = 2
 SAMPLED_PAIRS, GLANCE_PAIRS = 16, 6
-GAP_PERIODS = 1.5  # a longer step between frames means that one is missing
 ROUNDING_S = 1e-6  # a frame this little before a time counts as at it
 
 
@@ -203,16 +202,26 @@ class StereoSource:
         """Whether it shows the synthetic world."""
         return any(track.synthetic for track in self.tracks)
 
+    @property
+    def clocks_s(self) -> list[np.ndarray]:
+        """For each eye, when all the frames of its track were taken, whether or not they are paired."""
+        return [track.times_s - origin_s for track, origin_s in zip(self.tracks, self.origins_s)]
+
     @cached_property
     def eye_times_s(self) -> np.ndarray:
         """When each frame was taken, shaped (eye, pair)."""
-        eyes = zip(self.tracks, self.frames.T, self.origins_s)
-        return np.array([track.times_s[frames] - origin_s for track, frames, origin_s in eyes])
+        return np.array([clock_s[frames] for clock_s, frames in zip(self.clocks_s, self.frames.T)])
 
     @property
     def times_s(self) -> np.ndarray:
         """When each pair's left frame was taken."""
         return self.eye_times_s[0]
+
+    @property
+    def skews_s(self) -> np.ndarray:
+        """How far apart in time each pair's frames were taken."""
+        left_s, right_s = self.eye_times_s
+        return abs(right_s - left_s)
 
     @cached_property
     def rate_hz(self) -> float:
@@ -220,11 +229,27 @@ class StereoSource:
         return 1 / max(period_s(track.times_s) for track in self.tracks)
 
     @cached_property
-    def gaps(self) -> np.ndarray:
-        """For each pair but the last, whether frames are missing between it and the next."""
+    def _pauses(self) -> np.ndarray:
+        """For each pair but the last, whether the next comes too late to be the slower eye's next frame."""
         slower_eye = int(np.argmax([period_s(track.times_s) for track in self.tracks]))
         periods = np.diff(self.eye_times_s[slower_eye]) * self.rate_hz
-        return (periods > GAP_PERIODS) & (not self.stills)
+        return periods > GAP_PERIODS
+
+    @cached_property
+    def gaps(self) -> np.ndarray:
+        """For each pair but the last, whether either eye skips a frame on the way to the next.
+
+        An eye that is twice as fast as the other gives every second frame, and that is no skip.
+        """
+        strides = [round(1 / (self.rate_hz * period_s(track.times_s))) for track in self.tracks]
+        skips = (np.diff(self.frames, axis=0) > strides).any(axis=1)
+        return (self._pauses | skips) & (not self.stills)
+
+    @property
+    def missing(self) -> np.ndarray:
+        """Those `gaps` where the stated times show frames to be missing. At the rest, some are left out."""
+        holes = [lacks_frames(track.stamped_s, frames) for track, frames in zip(self.tracks, self.frames.T)]
+        return self.gaps & self._pauses & np.any(holes, axis=0)
 
     def unbroken(self, lag: int) -> np.ndarray:
         """The numbers of the pairs from which `lag` more follow with no gap."""
@@ -296,17 +321,29 @@ class StereoSource:
             sign_verified=None if self.sign_verified is None else False,
         )
 
+    def _paired_anew(self) -> Self:
+        """Paired by the tracks' times, over the same stretch. There may be no pairs."""
+        left_s, right_s = self.clocks_s
+        pairs = pair_by_time(left_s, right_s)
+        return replace(self, frames=pairs[is_within(left_s[pairs[:, 0]], self.span_s)])
+
     def delayed(self, frames: int) -> Self:
         """Paired anew over the same stretch, given that the right eye starts this many frames late."""
-        left, right = self.tracks
-        left_origin_s = self.origins_s[0]
-        right_origin_s = self.origins_s[1] - frames * period_s(right.times_s)
-        left_s = left.times_s - left_origin_s
-        pairs = pair_by_time(left_s, right.times_s - right_origin_s)
-        pairs = pairs[is_within(left_s[pairs[:, 0]], self.span_s)]
-        if len(pairs) < FEWEST_PAIRS:
+        left_origin_s, right_origin_s = self.origins_s
+        right_origin_s -= frames * period_s(self.tracks[1].times_s)
+        delayed = replace(self, origins_s=(left_origin_s, right_origin_s))._paired_anew()
+        if len(delayed) < FEWEST_PAIRS:
             raise InputError(f"At an offset of {frames} frames, the eyes of {self.name} no longer overlap.")
-        return replace(self, frames=pairs, origins_s=(left_origin_s, right_origin_s))
+        return delayed
+
+    def retimed(self, right_s: np.ndarray) -> Self:
+        """Paired anew over the same stretch, given when each of the right track's frames was truly taken."""
+        left, right = self.tracks
+        return replace(self, tracks=(left, RetimedTrack(right, right_s + self.origins_s[1])))._paired_anew()
+
+    def only(self, kept: np.ndarray) -> Self:
+        """Some of the pairs, chosen by a mask (pair,)."""
+        return replace(self, frames=self.frames[kept])
 
     def between(self, start_s: float, end_s: float | None = None) -> Self:
         """The pairs from `start_s` up to, and not including, `end_s`."""

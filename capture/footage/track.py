@@ -70,6 +70,11 @@ class Track(ABC):
         """(width, height) before any stretching."""
         return self.width, self.height
 
+    @property
+    def stamped_s(self) -> np.ndarray:
+        """The times that the frames came with, before any correction."""
+        return self.times_s
+
     def check_size(self) -> None:
         """Refuse frames so large that they would exhaust the memory."""
         if max(self.width, self.height) > MAX_SIDE_PX:
@@ -172,6 +177,10 @@ class DerivedTrack(Track):
     @property
     def start_s(self) -> float:
         return self.base.start_s
+
+    @property
+    def stamped_s(self) -> np.ndarray:
+        return self.base.stamped_s
 
     def frame_name(self, frame: int) -> str:
         return self.base.frame_name(frame)

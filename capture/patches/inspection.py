@@ -44,14 +44,13 @@ class Inspection:
     def summary(self) -> dict[str, Any]:
         """The recording's facts and its timing, as JSON holds them, and whether it is `usable`."""
         source = self.survey.source
-        left_s, right_s = source.eye_times_s
-        skews_s = abs(right_s - left_s)
+        skews_s = source.skews_s
         duration_s = float(np.ptp(source.times_s)) + 1 / source.rate_hz
         return {
             **self.survey.describe().record(),
             "duration_s": round(duration_s, 3) if source.timed else None,
             "skew_s": {"mean": round(float(skews_s.mean()), 5), "max": round(float(skews_s.max()), 5)},
-            "gaps": int(source.gaps.sum()),
+            "gaps": int(source.missing.sum()),
             "pass_share": round(self.pass_share, 3),
             "usable": self.pass_share > 0 and not self.survey.refusals,
         }

@@ -51,7 +51,7 @@ def check_footage(source: StereoSource, frames: SampledFrames, speeds_px: np.nda
 
 def check_gaps(source: StereoSource) -> Iterator[Finding]:
     """Missing frames."""
-    gaps = np.flatnonzero(source.gaps)
+    gaps = np.flatnonzero(source.missing)
     if len(gaps):
         first = gaps[0]
         where = f"at {source.times_s[first]:.2f} s" if source.timed else f"after pair {first + 1}"

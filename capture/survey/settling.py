@@ -21,9 +21,7 @@ def unchanged(source: StereoSource) -> StereoSource:
 
 def in_step(source: StereoSource, settings: FootageSettings, progress: Progress) -> StereoSource:
     """The source with its eyes at the same instants, and in the order that the user chose."""
-    may_be_out_of_step = not (source.layout or source.stills)  # eyes that share a picture are in step
-    if settings.offset is None and may_be_out_of_step:
-        source = synchronise(source, progress)
+    source = synchronise(source, progress)
     return source.swapped() if settings.swap_eyes else source
 
 

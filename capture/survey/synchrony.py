@@ -1,38 +1,32 @@
-"""Find the delay between two eyes from their motion, which a rigid rig gives to both at once.
+"""Keep two eyes in step through a whole recording, by their motion, which a rigid rig gives to both at once.
 
-A delay is the number of frames by which the right eye starts late.
+`changes` records each eye's motion, `likeness` compares the records, `delays` aligns them, and
+`following` pairs the frames anew. Here that pairing is checked against the rows, and reported.
 """
 
+from collections.abc import Sequence
 from dataclasses import replace
-from typing import NamedTuple
 
-import cv2
 import numpy as np
 
-from ..footage.source import StereoFrame, StereoSource
-from ..support.concurrency import map_ahead
+from ..footage.pairing import period_s
+from ..footage.source import FEWEST_PAIRS, StereoSource, is_within
 from ..support.messages import Finding, Progress, silent
-from ..vision.motion import measure_motion
-from ..vision.sizes import halvings_to, resize
+from .changes import Changes, extended, record_changes
+from .delays import REACH
+from .following import CONVINCING, FEWEST_TO_JUDGE, UNRELATED, Following
+from .lapses import find_frozen, interleaved, runs
+from .rates import at_best_rate
+from .row_check import borne_out, row_fit
+from .views import with_finding
 
-WINDOWS = (90, 900)  # frames; the second is tried if the first settles nothing
-DELAYS_A_WINDOW = 3  # delays of up to a third of a window are found
 MIN_FRAMES = 12
-MIN_FRAMES_TO_REFUSE = 24
-THUMBNAIL_AREA_PX = 14_000
-
-# The SD of the flow over time, in thumbnail pixels, at which it can show a delay, and rule all out.
-LIVELY_PX, VERY_LIVELY_PX = 0.03, 0.15
-
-# Of `disagreement`
-MAX_ALIKE, PLAINLY_APART = 0.5, 0.6
-CLEARLY_BETTER = 0.7  # than with no delay
-TINY = 1e-9
-
-# Of `row_error_px`
-ROW_ERROR_QUANTILE = 0.75
-NO_WORSE_FACTOR, NO_WORSE_MARGIN_PX = 1.1, 0.02
-ALIGNED_PX = 1
+EYES = ("left", "right")
+TIMES_NAMED = 3
+# Eyes in step are at least this alike, where a thumbnail's motion has this SD over time.
+UNEVEN_PX, LEAST_LIKENESS = (0.1, 0.3, 1.0), (0.2, 0.2, 0.45)
+MISMATCHED_PX = 1.5  # of the rows, after alignment
+BACKWARDS_FACTOR = 1.5  # by which the right eye must be more alike when it is turned round
 
 UNSYNCHRONISED = Finding(
     "unsynchronised",
@@ -41,110 +35,120 @@ UNSYNCHRONISED = Finding(
 )
 
 
-class Proposal(NamedTuple):
-    """What the motion says of the eyes' timing."""
-
-    delay: int = 0
-    apart: bool = False  # the eyes plainly move differently at every delay
-
-
-def mean_flow(now: np.ndarray, later: np.ndarray) -> list[float]:
-    """The flow's mean x, mean y and mean size in pixels, or NaNs across a cut."""
-    motion = measure_motion(now, later)
-    if motion.is_cut:
-        return [np.nan, np.nan, np.nan]
-    mean_x, mean_y = cv2.mean(motion.flow)[:2]
-    return [mean_x, mean_y, float(abs(motion.flow).mean())]
+def the_first_few(times: list[str]) -> str:
+    """A list of times for a message."""
+    named = ", ".join(times[:TIMES_NAMED])
+    return named if len(times) <= TIMES_NAMED else f"{named} and {len(times) - TIMES_NAMED} more"
 
 
-def velocities(source: StereoSource, numbers: np.ndarray) -> np.ndarray:
-    """(eye, step, measure): how the `mean_flow` between these successive pairs departs from its average."""
-    scale = halvings_to(THUMBNAIL_AREA_PX, source.width, source.height)
-
-    def shrink(pair: StereoFrame) -> list[np.ndarray]:
-        return [resize(pair.left, scale), resize(pair.right, scale)]
-
-    thumbnails = list(map_ahead(shrink, source.read(numbers)))
-
-    def measure(step: int) -> list[list[float]]:
-        return [mean_flow(now, later) for now, later in zip(thumbnails[step], thumbnails[step + 1])]
-
-    flows = np.ma.masked_invalid(list(map_ahead(measure, range(len(numbers) - 1))))
-    # Across a cut or a gap the flow means nothing, so it counts as typical.
-    flows[source.gaps[numbers[:-1]]] = np.ma.masked
-    departures = (flows - flows.mean(0)).filled(0)
-    return departures.swapaxes(0, 1)
+def how_often(count: int) -> str:
+    return "once" if count == 1 else f"{count} times"
 
 
-def disagreement(left: np.ndarray, right: np.ndarray, delay: int) -> float:
-    """0 where the eyes' velocities (step, measure) are alike at this delay, and about 1 if unrelated."""
-    overlap = len(left) - abs(delay)
-    left = left[max(delay, 0) :][:overlap]
-    right = right[max(-delay, 0) :][:overlap]
-    left = left - left.mean(0)
-    right = right - right.mean(0)
-    energy = (left**2).sum() + (right**2).sum()
-    return float(((left - right) ** 2).sum() / max(energy, TINY))
-
-
-def best_delay(left: np.ndarray, right: np.ndarray, liveliness_px: float) -> Proposal:
-    """The delay at which the eyes' velocities (step, measure) agree, if it clearly beats none."""
-    frames = len(left) + 1
-    longest = frames // DELAYS_A_WINDOW
-    delays = sorted(range(-longest, longest + 1), key=abs)  # 0 first, and the shorter wins a tie
-    costs = np.array([disagreement(left, right, delay) for delay in delays])
-    if costs.min() > MAX_ALIKE:
-        has_evidence = liveliness_px > VERY_LIVELY_PX and frames >= MIN_FRAMES_TO_REFUSE
-        return Proposal(apart=bool(has_evidence and costs.min() > PLAINLY_APART))
-    if costs.min() < CLEARLY_BETTER * costs[0]:
-        return Proposal(delay=delays[costs.argmin()])
-    return Proposal()
-
-
-def propose_delay(source: StereoSource, window: int) -> Proposal:
-    """What a lively stretch of `window` frames says of the eyes' timing."""
-    length = min(window, len(source))
-    last_start = len(source) - length
-    # Look at the start, which is quickest to reach, and further on only if nothing happens there.
-    for first in sorted({0, last_start // 2, last_start}):
-        left, right = velocities(source, np.arange(first, first + length))
-        liveliness_px = max(left.std(0).max(), right.std(0).max())
-        if liveliness_px > LIVELY_PX:
-            return best_delay(left, right, liveliness_px)
-    return Proposal()
-
-
-def row_error_px(source: StereoSource) -> float:
-    """The vertical mismatch that alignment leaves, or inf if the eyes disagree."""
-    eyes = source.glance()
-    if not eyes.eyes_agree:
-        return np.inf
-    return float(np.quantile(abs(eyes.row_errors_px), ROW_ERROR_QUANTILE))
-
-
-def late_start(delay: int) -> Finding:
-    """The finding that a delay has been corrected."""
+def late_start(following: Following) -> Finding:
+    """The finding that the first delay has been corrected."""
+    delay = following.first_delay_s / period_s(following.clocks_s[1])
     eye = "right" if delay > 0 else "left"
-    frames = "1 frame" if abs(delay) == 1 else f"{abs(delay)} frames"
+    frames = f"{abs(round(delay, 1)):g}"
+    frames += " frame" if frames == "1" else " frames"
     return Finding("offset", f"The {eye} eye starts {frames} late; corrected. Use --offset to overrule this.")
 
 
-def with_finding(source: StereoSource, finding: Finding) -> StereoSource:
-    return replace(source, findings=(*source.findings, finding))
+def slips(following: Following) -> Finding:
+    """The finding that the eyes have lost step, or run at other rates than they say."""
+    left_out = "Frames are paired again where that is sure, and the rest are left out."
+    if following.stretch != 1:
+        rate = f"{1 / following.stretch:.2f} times the rate that it states"
+        return Finding("slipped", f"Against the left eye, the right runs at {rate}. {left_out}")
+    doubts = runs(~following.sure | following.slips)
+    doubts_s = following.comparison.times_s(doubts)
+    times = the_first_few([f"{start_s:.2f} to {end_s:.2f} s" for start_s, end_s in doubts_s])
+    return Finding("slipped", f"The eyes lose step {how_often(len(doubts))}, within {times}. {left_out}")
+
+
+def freezes(source: StereoSource, eye: int, frames: np.ndarray) -> Finding:
+    """The finding that these frames of an eye's track are frozen."""
+    clock_s = source.clocks_s[eye]
+    stretches = runs(np.isin(np.arange(len(clock_s)), frames))
+    times = the_first_few([f"{clock_s[start]:.2f} to {clock_s[end - 1]:.2f} s" for start, end in stretches])
+    message = (
+        f"The {EYES[eye]} eye freezes {how_often(len(stretches))}, from {times}. Those pairs are left out."
+    )
+    return Finding("frozen", message)
+
+
+def are_apart(source: StereoSource, as_given: Following, following: Following) -> bool:
+    """Whether the eyes plainly move differently at every delay, or one is played backwards."""
+    if following.weights.sum() < FEWEST_TO_JUDGE:
+        return False
+    likeness = following.mean_likeness()
+    unevenness_px = min(following.comparison.left.unevenness_px, following.comparison.right.unevenness_px)
+    if likeness < np.interp(unevenness_px, UNEVEN_PX, LEAST_LIKENESS, left=-np.inf):
+        return True
+    # Smooth motion is somewhat alike by chance. Eyes that disagree altogether are judged by the survey.
+    if following.merit < UNRELATED and MISMATCHED_PX < row_fit(source).error_px < np.inf:
+        return True
+    return as_given.backwards().merit > max(BACKWARDS_FACTOR * likeness, CONVINCING)
+
+
+def with_unpaired_ends(source: StereoSource, changes: Sequence[Changes], progress: Progress) -> list[Changes]:
+    """The records with the frames before the first pair and after the last, which may yet find partners."""
+    start_s, end_s = source.span_s
+    reach_s = REACH / source.rate_hz
+    spans_s = source.span_s, (start_s - reach_s, end_s + reach_s)
+    wanted = [np.flatnonzero(is_within(clock_s, span_s)) for clock_s, span_s in zip(source.clocks_s, spans_s)]
+    return [extended(*eye, progress) for eye in zip(changes, source.tracks, wanted)]
+
+
+def paired_again(source: StereoSource, following: Following) -> StereoSource:
+    """The source with as much of what was found as the rows bear out."""
+    starts_late = bool(following.first_delay_s)
+    is_convincing = following.is_convincing
+    steady = source
+    if starts_late and following.is_steady:
+        steady = following.steadied(source)
+        if borne_out(source, steady, is_convincing) is not steady:
+            return source
+        is_convincing = False  # the motion has made its case, and only its doubts remain
+    mended = following.mended(source)
+    chosen = borne_out(steady, mended, is_convincing)
+    if starts_late and (steady is not source or chosen is mended):
+        chosen = replace(chosen, findings=(*source.findings, late_start(following)))
+    return chosen if chosen.frames is steady.frames else with_finding(chosen, slips(following))
+
+
+def without_lapses(source: StereoSource, following: Following) -> StereoSource:
+    """The source less the pairs in which an eye is frozen, or whose frames are too far apart in time."""
+    changes = following.changes
+    is_crisp = following.mean_likeness() > CONVINCING
+    kept = ~interleaved(source, changes[0])
+    for eye in range(len(EYES)):
+        frozen = find_frozen(source, changes, eye, is_crisp)
+        if len(frozen):
+            kept &= ~np.isin(source.frames[:, eye], frozen)
+            source = with_finding(source, freezes(source, eye, frozen))
+    if kept.sum() < FEWEST_PAIRS:
+        return with_finding(source, UNSYNCHRONISED)
+    return source if kept.all() else source.only(kept)
 
 
 def synchronise(source: StereoSource, progress: Progress = silent) -> StereoSource:
-    """Apply the delay that the motion suggests, if the rows then agree no worse."""
-    if len(source) < MIN_FRAMES:
+    """Pair the frames anew wherever the eyes are out of step, and leave out those that are in doubt.
+
+    A delay that the user gave stands. If the motion starts at another one, the pairs are left as they are.
+    """
+    if source.stills or len(source) < MIN_FRAMES:
         return source
-    before_px = row_error_px(source)
-    for window in WINDOWS:
-        proposal = propose_delay(source, window)
-        if proposal.delay:
-            shifted = source.delayed(proposal.delay)
-            if row_error_px(shifted) < NO_WORSE_FACTOR * before_px + NO_WORSE_MARGIN_PX:
-                return with_finding(shifted, late_start(proposal.delay))
-        seems_in_step = not proposal.apart and before_px < ALIGNED_PX
-        if seems_in_step or len(source) <= window:
-            break
-    return with_finding(source, UNSYNCHRONISED) if proposal.apart else source
+    changes: Sequence[Changes] = record_changes(source, progress)
+    as_given = Following(changes, source.clocks_s)
+    if as_given.is_in_step and as_given.ends_well:
+        return without_lapses(source, as_given)
+
+    changes = with_unpaired_ends(source, changes, progress)
+    following = at_best_rate(Following(changes, source.clocks_s))
+    delay_is_given = source.reading is not None and source.reading.offset is not None
+    if delay_is_given and following.first_delay_s:
+        return source
+    if not delay_is_given and are_apart(source, as_given, following):
+        return with_finding(source, UNSYNCHRONISED)
+    return without_lapses(paired_again(source, following), following)
