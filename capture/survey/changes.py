@@ -34,6 +34,7 @@ STEP = np.dtype(
     [
         ("difference", np.float32, BANDS),  # the mean size of the change in each band, in grey levels
         ("rise_px", np.float32, BANDS),  # the vertical flow of each band
+        ("pace_px", np.float32, BANDS),  # its mean speed, in which a small object shows too
         ("flow_px", np.float32, 2),  # of the whole picture, as xy
         ("speed_px", np.float32),  # of the fastest points
         ("inner_speed_px", np.float32),  # the same, away from the sides
@@ -96,9 +97,8 @@ def middle_mean(values: np.ndarray) -> np.ndarray:
     return np.sort(values)[..., quarter:-quarter].mean(-1)
 
 
-def top_speed_px(flow_px: np.ndarray) -> float:
-    """The speed that the few fastest points of a flow (..., xy) all reach."""
-    speeds_px = np.hypot(flow_px[..., 0], flow_px[..., 1])
+def top_speed_px(speeds_px: np.ndarray) -> float:
+    """The speed that the few fastest points all reach."""
     return np.sort(speeds_px, axis=None)[-FASTEST_POINTS]
 
 
@@ -109,8 +109,9 @@ def measure_step(now: np.ndarray, later: np.ndarray) -> tuple:
     flow_px = grid_flow_px(now, later)
     rise_px = middle_mean(flow_px[..., 1])
     whole_flow_px = middle_mean(flow_px.reshape(-1, 2).T)
-    inner_flow_px = flow_px[:, EDGE_POINTS:-EDGE_POINTS]
-    return difference, rise_px, whole_flow_px, top_speed_px(flow_px), top_speed_px(inner_flow_px)
+    speeds_px = np.hypot(flow_px[..., 0], flow_px[..., 1])
+    inner_speed_px = top_speed_px(speeds_px[:, EDGE_POINTS:-EDGE_POINTS])
+    return difference, rise_px, speeds_px.mean(1), whole_flow_px, top_speed_px(speeds_px), inner_speed_px
 
 
 def measure_batch(batch: Sequence[tuple[Moment, Moment]]) -> list[list[tuple]]:

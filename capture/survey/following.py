@@ -15,6 +15,7 @@ from .likeness import TINY, Comparison, around, widened
 # Mean likenesses
 UNRELATED, PLAUSIBLE, CONVINCING = 0.35, 0.5, 0.9
 FAR_BETTER_FACTOR = 3
+SOME_EVIDENCE, MUCH_EVIDENCE = 14, 30  # summed likenesses
 
 JUDGED_STEPS = 41  # over which the eyes are seen to be unrelated
 FEWEST_TO_JUDGE = 20  # steps in which both eyes move
@@ -45,11 +46,12 @@ class Following:
 
     @cached_property
     def path(self) -> Path:
-        """The best path. A slip before its first sure step cannot be told from a late start, and is one."""
+        """The best path. A slip in its first few steps, if they are in doubt, counts as a late start."""
         likeness = self.comparison.likeness
         path = best_path(lambda steps, delays: likeness(steps[:, None], delays), len(self.comparison))
         first_sure = path.sure.argmax()
-        path.delays[:first_sure] = path.delays[first_sure]
+        if first_sure <= END_STEPS:
+            path.delays[:first_sure] = path.delays[first_sure]
         return path
 
     @property
@@ -69,6 +71,11 @@ class Following:
     def mean_likeness(self, steps: np.ndarray | slice = np.s_[:]) -> float:
         """Of these steps, as far as both eyes move in them."""
         return float(self.likeness[steps].sum() / (self.weights[steps].sum() + TINY))
+
+    @property
+    def is_crisp(self) -> bool:
+        """Whether the eyes are so alike on the whole that neither noise nor compression garbles the motion."""
+        return self.mean_likeness() > CONVINCING
 
     @property
     def merit(self) -> float:
@@ -108,13 +115,15 @@ class Following:
     @property
     def is_convincing(self) -> bool:
         """Whether the pairing is to change, and the motion alone makes the case for it."""
+        if self.stretch != 1:  # it is made only on good evidence
+            return True
         changed = np.flatnonzero(self.path.delays)
         likeness = self.mean_likeness(changed)
-        if self.stretch != 1 or likeness > CONVINCING:  # a stretch is made only on good evidence
-            return True
+        if likeness > (PLAUSIBLE if self.is_crisp else CONVINCING):
+            return self.likeness[changed].sum() > SOME_EVIDENCE
         undelayed = self.comparison.likeness(changed, np.zeros_like(changed)).sum()
-        is_far_better = self.likeness[changed].sum() > FAR_BETTER_FACTOR * undelayed
-        return likeness > PLAUSIBLE and is_far_better
+        enough = max(FAR_BETTER_FACTOR * undelayed, MUCH_EVIDENCE)
+        return likeness > PLAUSIBLE and self.likeness[changed].sum() > enough
 
     @cached_property
     def instants(self) -> np.ndarray:

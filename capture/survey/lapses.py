@@ -13,8 +13,9 @@ from .likeness import STILL_PX, lasting, widened
 SPEED_SHARE, DIFFERENCE_SHARE = 0.05, 0.2  # of the other eye's, up to which a frame may be a repeat
 BRIDGED_STEPS = 5  # a frozen picture flickers at key frames, for fewer steps than this
 MOVING_PX = 0.06
-# The motion that an eye must miss to count as frozen. Heavy compression itself holds slow pictures still.
-MISSED_PX, MISSED_IF_COARSE_PX = 0.3, 4.0
+# The motion that an eye must miss to count as frozen. Heavy compression holds slow pictures still for a
+# few frames, and makes the eyes less alike, so it depends on their mean likeness.
+LIKENESSES, MISSED_PX = (0.7, 1.1, 1.3), (4.0, 1.5, 0.3)
 MISSED_STEPS, BRISK_QUANTILE = 0.25, 0.75  # and it must miss this much of a step at a brisk pace
 
 FALSE_DISPARITY_PX = 0.1
@@ -49,14 +50,14 @@ def frozen_frames(own: Changes, others: np.ndarray, least_missed_px: float) -> n
     return own.frames[is_frozen]
 
 
-def find_frozen(source: StereoSource, changes: Sequence[Changes], eye: int, is_crisp: bool) -> np.ndarray:
+def find_frozen(source: StereoSource, changes: Sequence[Changes], eye: int, likeness: float) -> np.ndarray:
     """The frames of one eye's track that are frozen. Eyes that stall together are still in step."""
     other = 1 - eye
     ends_s = source.clocks_s[eye][changes[eye].frames]
     middles_s = (ends_s[:-1] + ends_s[1:]) / 2
     others = steps_at(changes[other], source.clocks_s[other], middles_s)
     brisk_px = np.quantile(others["inner_speed_px"], BRISK_QUANTILE)
-    least_missed_px = max(MISSED_PX if is_crisp else MISSED_IF_COARSE_PX, MISSED_STEPS * brisk_px)
+    least_missed_px = max(float(np.interp(likeness, LIKENESSES, MISSED_PX)), MISSED_STEPS * brisk_px)
     return frozen_frames(changes[eye], others, least_missed_px)
 
 

@@ -14,9 +14,9 @@ from numpy.lib.stride_tricks import sliding_window_view
 from ..footage.pairing import GAP_PERIODS, period_s
 from .changes import Changes, middle_mean
 
-CUES = ("difference", "rise_px", "flow_px")
 QUICK_STEPS, SMOOTHING_STEPS, SLOW_STEPS = 9, 4, 17
 STILL_PX, LIVELY_PX = 0.03, 0.1  # speeds in a thumbnail, between which a step comes to count in full
+OBJECT_SWEEP, RIG_SWEEP = 0.15, 0.4  # the flow that the picture shares, over its mean speed
 LEAST_MISMATCH = 0.03  # closer agreement than this share of a cue's energy earns no more
 CHANCE = 0.1  # the likeness of unrelated steps, before this is taken off
 SHORTEST_STEP = 0.5
@@ -28,6 +28,7 @@ class Course(NamedTuple):
 
     first: int  # the number of its first step
     cues: list[np.ndarray]  # each (step, channel)
+    shares: list[np.ndarray]  # each (step,): how much that cue counts; they add up to 1
     weights: np.ndarray  # (step,): from 0, where nothing moves or frames are missing, to 1
     unevenness_px: float  # the SD of its motion over time
 
@@ -63,6 +64,14 @@ def slow_swings(values: np.ndarray) -> np.ndarray:
     return typical(values, SMOOTHING_STEPS) - typical(values, SLOW_STEPS)
 
 
+def cue_shares(steps: np.ndarray) -> dict[str, np.ndarray]:
+    """How much each cue counts at each `STEP`. Flow shows a moving rig best, and pace a moving object."""
+    common_px = abs(steps["rise_px"]).mean(1) + abs(steps["flow_px"]).max(1)
+    sweep = middle_mean(around(common_px / (steps["pace_px"].mean(1) + TINY), SLOW_STEPS))
+    rig = np.interp(sweep, [OBJECT_SWEEP, RIG_SWEEP], [0, 1])
+    return {"difference": (3 - rig) / 6, "rise_px": rig / 3, "flow_px": rig / 3, "pace_px": (1 - rig) / 2}
+
+
 def course_of(changes: Changes, places: np.ndarray) -> Course:
     """Put an eye on the grid, given where on it each of the record's frames lies."""
     lengths = np.diff(places)
@@ -79,12 +88,16 @@ def course_of(changes: Changes, places: np.ndarray) -> Course:
         on_grid = [np.interp(grid + 0.5, middles[fit], channel[fit]) for channel in channels]
         return np.stack(on_grid, axis=1, dtype=np.float32)
 
-    cues = [part(rates(cue)) for cue in CUES for part in (quick_swings, slow_swings)]
+    cues, shares = [], []
+    for cue, share in cue_shares(changes.steps).items():
+        values = rates(cue)
+        cues += [quick_swings(values), slow_swings(values)]
+        shares += [np.interp(grid + 0.5, middles, share / 2)] * 2
     speeds_px = lasting(changes.steps["speed_px"])
     is_whole = lengths < GAP_PERIODS * period_s(places)
     weights = np.interp(speeds_px, [STILL_PX, LIVELY_PX], [0, 1]) * is_whole
     unevenness_px = max(*rates("flow_px").std(0), speeds_px.std())
-    return Course(int(grid[0]), cues, np.interp(grid + 0.5, middles, weights), float(unevenness_px))
+    return Course(int(grid[0]), cues, shares, np.interp(grid + 0.5, middles, weights), float(unevenness_px))
 
 
 def cue_likeness(left: np.ndarray, right: np.ndarray) -> np.ndarray:
@@ -136,6 +149,8 @@ class Comparison:
     def likeness(self, steps: np.ndarray, delays: np.ndarray) -> np.ndarray:
         """About 0 for unrelated steps, and 1 to 3 for lively ones that show the same instants."""
         partners = self._partners(steps, delays)
-        cues = zip(self.left.cues, self.right.cues)
-        by_cue = [cue_likeness(left[steps], right.take(partners, 0, mode="clip")) for left, right in cues]
-        return self.weights(steps, delays) * (np.mean(by_cue, axis=0) - CHANCE)
+        likeness = np.full(partners.shape, -CHANCE)
+        for left, right, shares in zip(self.left.cues, self.right.cues, self.left.shares):
+            if shares[steps].any():
+                likeness += shares[steps] * cue_likeness(left[steps], right.take(partners, 0, mode="clip"))
+        return self.weights(steps, delays) * likeness

@@ -7,7 +7,7 @@ import numpy as np
 from ..footage.source import FEWEST_PAIRS, GLANCE_PAIRS, StereoSource
 
 ERROR_QUANTILE = 0.75
-NO_WORSE_FACTOR, NO_WORSE_MARGIN_PX = 1.25, 0.1
+NO_WORSE_FACTOR, NO_WORSE_MARGIN_PX = 1.1, 0.06
 BETTER_FACTOR, BETTER_MARGIN_PX = 2, 0.2
 MORE_MATCHED_FACTOR = 3
 
@@ -66,6 +66,7 @@ def borne_out(source: StereoSource, mended: StereoSource, is_convincing: bool) -
         usual = row_fit(shared)
         if usual.is_clearly_better(before) and usual.is_clearly_better(after):
             return shared
-    if after.is_clearly_better(before) or (is_convincing and after.is_no_worse(before)):
+    is_no_worse = not len(new) or after.is_no_worse(before)
+    if after.is_clearly_better(before) or (is_convincing and is_no_worse):
         return mended
     return source

@@ -21,6 +21,7 @@ from .row_check import borne_out, row_fit
 from .views import with_finding
 
 MIN_FRAMES = 12
+LEAST_SHARE = 0.1  # if fewer pairs than this and than MIN_FRAMES are in step, none is relied on
 EYES = ("left", "right")
 TIMES_NAMED = 3
 # Eyes in step are at least this alike, where a thumbnail's motion has this SD over time.
@@ -120,16 +121,29 @@ def paired_again(source: StereoSource, following: Following) -> StereoSource:
 def without_lapses(source: StereoSource, following: Following) -> StereoSource:
     """The source less the pairs in which an eye is frozen, or whose frames are too far apart in time."""
     changes = following.changes
-    is_crisp = following.mean_likeness() > CONVINCING
     kept = ~interleaved(source, changes[0])
     for eye in range(len(EYES)):
-        frozen = find_frozen(source, changes, eye, is_crisp)
+        frozen = find_frozen(source, changes, eye, following.mean_likeness())
         if len(frozen):
             kept &= ~np.isin(source.frames[:, eye], frozen)
             source = with_finding(source, freezes(source, eye, frozen))
-    if kept.sum() < FEWEST_PAIRS:
-        return with_finding(source, UNSYNCHRONISED)
     return source if kept.all() else source.only(kept)
+
+
+def followed(source: StereoSource, progress: Progress) -> StereoSource:
+    """The pairs that are in step, with a finding for each fault. There may be none."""
+    as_given = Following(record_changes(source, progress), source.clocks_s)
+    if as_given.is_in_step and as_given.ends_well:
+        return without_lapses(source, as_given)
+
+    changes = with_unpaired_ends(source, as_given.changes, progress)
+    following = at_best_rate(Following(changes, source.clocks_s))
+    delay_is_given = source.reading is not None and source.reading.offset is not None
+    if delay_is_given and following.first_delay_s:
+        return source
+    if not delay_is_given and are_apart(source, as_given, following):
+        return with_finding(source, UNSYNCHRONISED)
+    return without_lapses(paired_again(source, following), following)
 
 
 def synchronise(source: StereoSource, progress: Progress = silent) -> StereoSource:
@@ -139,16 +153,7 @@ def synchronise(source: StereoSource, progress: Progress = silent) -> StereoSour
     """
     if source.stills or len(source) < MIN_FRAMES:
         return source
-    changes: Sequence[Changes] = record_changes(source, progress)
-    as_given = Following(changes, source.clocks_s)
-    if as_given.is_in_step and as_given.ends_well:
-        return without_lapses(source, as_given)
-
-    changes = with_unpaired_ends(source, changes, progress)
-    following = at_best_rate(Following(changes, source.clocks_s))
-    delay_is_given = source.reading is not None and source.reading.offset is not None
-    if delay_is_given and following.first_delay_s:
-        return source
-    if not delay_is_given and are_apart(source, as_given, following):
-        return with_finding(source, UNSYNCHRONISED)
-    return without_lapses(paired_again(source, following), following)
+    in_step = followed(source, progress)
+    if len(in_step) < min(LEAST_SHARE * len(source), MIN_FRAMES) + FEWEST_PAIRS:
+        return replace(source, findings=(*in_step.findings, UNSYNCHRONISED))
+    return in_step
