@@ -11,6 +11,7 @@ from .curriculum.settings import CurriculumSettings as CurriculumSettings
 from .features.measurement import feature_stability as feature_stability
 from .features.report import plot_features as plot_features
 from .features.results import FeatureStability as FeatureStability
+from .features.scene_figure import plot_disparities as plot_disparities
 from .features.settings import FeatureSettings as FeatureSettings
 from .figures.coverage import plot_coverage as plot_coverage
 from .figures.gallery import plot_gallery as plot_gallery

@@ -1,6 +1,7 @@
 """Read short runs of frames from all through a recording, and map their features."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from functools import partial
 from itertools import islice
 from typing import NamedTuple
@@ -43,27 +44,30 @@ def shows_colour(source: StereoSource) -> bool:
     return False
 
 
-def block_starts(source: StereoSource, length: int) -> np.ndarray:
-    """The first frames of runs of `length` frames that neither overlap nor span a gap."""
+def block_starts(survey: Survey, length: int) -> np.ndarray:
+    """The first frames of runs of `length` frames that neither overlap nor span a gap or a bump."""
     starts: list[int] = []
-    for start in source.unbroken(length - 1):
+    for start in survey.starts(length - 1):
         if not starts or start >= starts[-1] + length:
             starts.append(int(start))
     return np.array(starts, int)
 
 
-def map_frame(survey: Survey, size_px: int, outside: np.ndarray, pair: StereoFrame) -> MappedFrame:
-    """The left eye's features. `outside` (y, x, 1) marks the patches that reach beyond its view."""
-    geometry = survey.geometry
+def map_frame(survey: Survey, size_px: int, pair: StereoFrame) -> MappedFrame:
+    """The left eye's features."""
+    stretch = survey.stretch_of(pair.number)
+    # A photograph's maps are needed only once, and go with this copy.
+    geometry = replace(stretch.geometry) if survey.source.stills else stretch.geometry
     left = geometry.apply(pair.left, 0)
     left_grey = convert(left, colour=False)
     right_grey = geometry.apply(convert(pair.right, colour=False), 1)
-    lowest_px, highest_px = survey.search_range_px
+    lowest_px, highest_px = stretch.search_range_px
     range_px = lowest_px * geometry.scale, highest_px * geometry.scale
     disparity_px = mean_disparity(left_grey, right_grey, range_px, size_px)
     features = monocular_features(left, size_px) | {"disparity": disparity_px}
 
     # All features are compared on the same patches: those that have a disparity.
+    outside = pooled(~geometry.valid[0], size_px) > 0
     left_out = outside | np.isnan(disparity_px)
     features = {name: np.where(left_out, np.nan, values) for name, values in features.items()}
     thumbnail = resize(left_grey, halvings_to(MOTION_AREA_PX, *left_grey.shape))
@@ -80,21 +84,25 @@ def longest_shot(frames: Sequence[MappedFrame]) -> list[MappedFrame]:
     return max(shots, key=len)
 
 
-def read_blocks(survey: Survey, settings: FeatureSettings, count: int) -> Iterator[Block]:
-    """At most `count` runs of frames, each free of gaps and cuts."""
-    source = survey.source
-    length = min(settings.max_lag + PAIRS_AT_LONGEST_LAG, len(source) // MIN_BLOCKS)
-    length = max(length, settings.lag + 1)
-    starts = spread(block_starts(source, length), count)
-    numbers = np.add.outer(starts, range(length)).ravel()
+def as_block(frames: Sequence[MappedFrame]) -> Block:
+    return {name: np.array([frame.features[name] for frame in frames]) for name in frames[0].features}
 
-    outside = pooled(~survey.geometry.valid[0], settings.size_px) > 0
-    pairs = source.read(numbers, shows_colour(source))
-    frames = map_ahead(partial(map_frame, survey, settings.size_px, outside), pairs)
+
+def map_frames(survey: Survey, size_px: int, numbers: np.ndarray) -> Iterator[MappedFrame]:
+    pairs = survey.source.read(numbers, shows_colour(survey.source))
+    return map_ahead(partial(map_frame, survey, size_px), pairs)
+
+
+def read_blocks(survey: Survey, settings: FeatureSettings, count: int) -> Iterator[Block]:
+    """At most `count` runs of a movie's frames, each free of gaps and cuts; or each photograph alone."""
+    if survey.source.stills:
+        yield from (as_block([frame]) for frame in map_frames(survey, settings.size_px, survey.starts(0)))
+        return
+    length = min(settings.max_lag + PAIRS_AT_LONGEST_LAG, len(survey.source) // MIN_BLOCKS)
+    length = max(length, settings.lag + 1)
+    starts = spread(block_starts(survey, length), count)
+    frames = map_frames(survey, settings.size_px, np.add.outer(starts, range(length)).ravel())
     for _ in starts:
         shot = longest_shot(list(islice(frames, length)))
         if len(shot) > settings.lag:
-            block = {}
-            for name in shot[0].features:
-                block[name] = np.array([frame.features[name] for frame in shot])
-            yield block
+            yield as_block(shot)

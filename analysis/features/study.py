@@ -4,11 +4,11 @@ from capture.support import AnyPath, Progress, silent, staged_folder
 from capture.survey import Footage, as_sources, inputs_of
 
 from .measurement import feature_stability
-from .report import FIGURES, TABLE, write_features
+from .report import FIGURES, SCENE_FIGURES, SCENE_TABLE, TABLE, write_features
 from .results import FeatureStability
 from .settings import FeatureSettings
 
-RESULTS = (TABLE, *FIGURES)
+RESULTS = (TABLE, *FIGURES, SCENE_TABLE, *SCENE_FIGURES)
 
 
 def rank_features(
@@ -21,7 +21,7 @@ def rank_features(
     allow_faults: bool = False,
     progress: Progress = silent,
 ) -> FeatureStability:
-    """Measure the stability of the visual features, and write `features.csv` and its figure.
+    """Measure the stability of the visual features, and the disparities, and write their tables and figures.
 
     Parameters
     ----------

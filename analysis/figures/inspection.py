@@ -43,10 +43,11 @@ def draw_pair(ax: Axes, inspection: Inspection) -> None:
     """An anaglyph of the aligned pair, with the findings below it."""
     survey = inspection.survey
     left, right = inspection.aligned_pair
-    shift_px = round(survey.vergence_px * survey.geometry.scale)
+    stretch = survey.stretch_of(inspection.aligned_number)
+    shift_px = round(stretch.vergence_px * stretch.geometry.scale)
     ax.imshow(anaglyph(*verged(left, right, shift_px)))
     ax.set(xticks=[], yticks=[])
-    notes = [f"Left eye red, right cyan; aligned and verged by {survey.vergence_px:.0f} px."]
+    notes = [f"Left eye red, right cyan; aligned and verged by {stretch.vergence_px:.0f} px."]
     for code, message in survey.findings:
         notes.append(textwrap.fill(f"{code}: {message}", NOTE_WIDTH))
     ax.set_xlabel("\n".join(notes), size=9, parse_math=False)

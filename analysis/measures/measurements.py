@@ -21,6 +21,7 @@ from ..physiology.gratings import Gratings, drifting_gratings
 from ..physiology.stereograms import Stereograms, random_dots
 from ..tables import write_table
 from .table import cell_table
+from .verdict import Verdict, judge
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -109,6 +110,11 @@ class Measurements:
     def __repr__(self) -> str:
         return f"{len(self)} cells, {self.fits.dominant.good.sum()} fitted. Columns: {', '.join(self.table)}"
 
+    @property
+    def verdict(self) -> Verdict:
+        """Whether the cells are binocular, oriented, invariant and spread over orientations."""
+        return judge(self.table)
+
     def values(self, column: str) -> np.ndarray:
         """A column without its blanks."""
         values = self[column]
@@ -130,6 +136,7 @@ class Measurements:
         return {
             "cells": len(self),
             "synthetic": self.cells.synthetic,
+            "verdict": self.verdict.record(),
             "failed_fits": int((~self.fits.dominant.good).sum()),
             "nearly_monocular": int((abs(self["ocular_dominance"]) > MONOCULAR).sum()),
             "median": {name: median(self[name]) for name in SUMMARISED},

@@ -2,7 +2,7 @@
 
 import io
 import math
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from contextlib import ExitStack
 from pathlib import Path
 
@@ -23,10 +23,29 @@ RECORD = np.dtype(
         ("disparity_px", "<i4"),
         ("confidence", "<f4"),
         ("motion_px", "<f4"),
+        ("drift_x_px", "<i2"),
+        ("drift_y_px", "<i2"),
     ]
 )
+VERSION_1_FIELDS = 9  # it had no drift
+COPY_BATCH = 4096  # samples
 
 Batch = tuple[np.ndarray, np.ndarray]  # pixels and their records
+
+
+def drifts_of(records: np.ndarray) -> np.ndarray:
+    """(sample, xy): how far each sample's patches drift. It is (0, 0) where the motion is the movie's own."""
+    return np.stack([records["drift_x_px"], records["drift_y_px"]], axis=1)
+
+
+def from_version_1(records: np.ndarray) -> np.ndarray:
+    """Stored records, with the drift of zero that those of format version 1 do not state."""
+    old_fields = list(RECORD.names or ())[:VERSION_1_FIELDS]
+    if records.dtype.descr != RECORD.descr[:VERSION_1_FIELDS]:
+        return records
+    whole = np.zeros(records.shape, RECORD)
+    whole[old_fields] = records
+    return whole
 
 
 def pixel_shape(settings: PatchSettings) -> tuple[int, ...]:
@@ -80,3 +99,12 @@ def write_arrays(batches: Iterable[Batch], shape: tuple[int, ...], folder: Path,
             for file, array in zip(files, batch):
                 file.write(array.ravel().view(np.uint8).data)
                 file.flush()  # a checkpoint may count these samples next
+
+
+def read_arrays(folder: Path, shape: tuple[int, ...], count: int) -> Iterator[Batch]:
+    """The first `count` samples that `write_arrays` wrote, without holding many at once."""
+    for first in range(0, count, COPY_BATCH):
+        size = min(COPY_BATCH, count - first)
+        starts = {name: start for name, (_, start) in array_starts(shape, first).items()}
+        pixels = np.fromfile(folder / PIXELS, np.dtype((np.uint8, shape[1:])), size, offset=starts[PIXELS])
+        yield pixels, np.fromfile(folder / RECORDS, RECORD, size, offset=starts[RECORDS])

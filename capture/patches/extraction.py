@@ -1,6 +1,6 @@
 """From recordings to a patch set, in memory or in a folder where the work can be resumed.
 
-`shares` divides the samples among the recordings, `quotas` among a recording's moments, and
+`supply` divides the samples among the recordings, `quotas` among a recording's moments, and
 `sampling` finds them there by the rule in `selection`.
 """
 
@@ -8,24 +8,22 @@ import json
 import math
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from functools import cached_property
+from functools import cached_property, partial
+from itertools import chain
 from pathlib import Path
-from typing import Any
 
-import numpy as np
-
-from ..support.checkpoints import Checkpoint, flush_to_disk
+from ..footage.source import StereoSource
+from ..support.checkpoints import Checkpoint, flush_to_disk, holds_saved_work
 from ..support.cluster import Cluster
 from ..support.messages import InputError, Progress, check_progress, silent
 from ..support.outputs import bytes_within, check_space
 from ..support.paths import AnyPath
 from ..support.provenance import library_versions, opencv_version, signature
-from ..support.seeds import checked_seed, random_generator
+from ..support.seeds import checked_seed
 from ..support.settings import checked_settings
 from ..support.workspace import writing
 from ..survey.opening import Footage, as_sources, inputs_of
-from ..survey.recording import Recording
-from ..survey.survey import accepted, take_survey
+from ..survey.survey import check_all, fit_in_memory
 from .arguments import check_scheduler
 from .array_files import (
     FILES,
@@ -38,59 +36,70 @@ from .array_files import (
     pixel_shape,
     write_arrays,
 )
+from .on_cluster import run_each, surveyed, take_turn
 from .origin import PatchOrigin
 from .patchset import PatchSet
-from .quotas import Quotas
-from .sampling import Sampler
 from .settings import PatchSettings
-from .shares import Share, divide_samples
+from .supply import Supply, due_next, first_shares
 
-COPY_BATCH = 4096  # samples
 MAX_BYTES_IN_MEMORY = 2**32
 
 
 class Extraction:
-    """Draws the shares in turn, noting what each recording was found to be."""
+    """Checks all the recordings, and then has each give its share in turn."""
 
     def __init__(
-        self, shares: Sequence[Share], settings: PatchSettings, seed: int, allow_faults: bool
+        self, sources: Sequence[StereoSource], settings: PatchSettings, seed: int, allow_faults: bool
     ) -> None:
-        self.shares = shares
-        self.settings = replace(settings, samples=sum(share.samples for share in shares))
+        self.settings = settings
         self.seed = checked_seed(seed)
         self.allow_faults = bool(allow_faults)
-        self.shape = pixel_shape(self.settings)
-        self.recordings: list[Recording] = []  # those that are finished
-        self.done = 0  # samples
+        self.shape = pixel_shape(settings)
+        shares = zip(sources, fit_in_memory(sources), first_shares(sources, settings.samples))
+        self.supplies = [
+            Supply(number, source, settings, self.seed, hold, asked)
+            for number, (source, hold, asked) in enumerate(shares)
+        ]
+
+    @property
+    def done(self) -> int:
+        """How many samples have been drawn."""
+        return sum(supply.given for supply in self.supplies)
+
+    @cached_property
+    def _plan(self) -> PatchOrigin:
+        return PatchOrigin(
+            settings=self.settings,
+            recordings=(),
+            seed=self.seed,
+            allow_faults=self.allow_faults,
+            footage=signature([supply.source.fingerprint for supply in self.supplies]),
+            versions=library_versions("av") | opencv_version(),
+        )
 
     @property
     def origin(self) -> PatchOrigin:
-        """How the patches are made, with the recordings that have been drawn so far."""
-        return PatchOrigin(
-            settings=self.settings,
-            recordings=tuple(self.recordings),
-            seed=self.seed,
-            allow_faults=self.allow_faults,
-            footage=signature([share.source.fingerprint for share in self.shares]),
-            versions=library_versions("av") | opencv_version(),
+        """How the patches are made, with the recordings that have had a turn."""
+        return replace(
+            self._plan, recordings=tuple(each.recording for each in self.supplies if each.recording)
         )
 
     @cached_property
     def identity(self) -> str:
         """The same for two extractions only if they give the same patch set. It names their saved work."""
-        plan = replace(self.origin, recordings=()).record()
-        footage = [
-            (each.number, each.samples, each.source.name, each.source.revision()) for each in self.shares
-        ]
-        return signature([plan, footage])
+        footage = [(supply.source.name, supply.source.revision()) for supply in self.supplies]
+        return signature([self._plan.record(), footage])
 
-    def draw(
-        self, progress: Progress, checkpoint: Checkpoint | None = None, state: dict[str, Any] | None = None
-    ) -> Iterator[Batch]:
-        """The samples of the unfinished shares, saved now and then. The first carries on from `state`."""
-        for share in self.shares[len(self.recordings) :]:
-            yield from self._draw_share(share, progress, checkpoint, state)
-            state = None
+    def draw(self, progress: Progress, checkpoint: Checkpoint | None = None) -> Iterator[Batch]:
+        """The samples that are still to come, with the state saved now and then."""
+        if not self.done:  # or else the recordings have passed before
+            check_all([supply.survey(progress) for supply in self.supplies], self.allow_faults)
+        while due := due_next(self.supplies, self.settings.samples):
+            for batch in chain.from_iterable(supply.draw(progress) for supply in due):
+                yield batch
+                if checkpoint and checkpoint.due and self.done:
+                    self._save(checkpoint)
+                progress("Extracting", self.done, self.settings.samples)
 
     def write_stage(self, saved: Path, progress: Progress = silent, scheduler: str | None = None) -> Path:
         """Make the patch set within the folder `saved`, and return its own folder.
@@ -102,75 +111,49 @@ class Extraction:
             if checkpoint.finished and is_patch_set(checkpoint.folder):
                 return checkpoint.folder
             if scheduler:
-                self._write_on_cluster(checkpoint, progress, scheduler)
+                self._write_on_cluster(checkpoint.folder, progress, scheduler)
             else:
                 self._write_here(checkpoint, progress)
             (checkpoint.folder / MANIFEST).write_text(json.dumps(self.origin.record(), indent=1))
             checkpoint.finish()
+        self.supplies = [supply.released() for supply in self.supplies]
         return checkpoint.folder
 
-    def _draw_share(
-        self, share: Share, progress: Progress, checkpoint: Checkpoint | None, state: dict[str, Any] | None
-    ) -> Iterator[Batch]:
-        survey = accepted(take_survey(share.source, self.settings, progress), self.allow_faults)
-        sampler = Sampler(survey, self.settings, random_generator(self.seed, share.number))
-        quotas = Quotas(sampler, share.samples)
-        if state:
-            quotas.restore(state)
-        for pixels, records in quotas:
-            records["recording"] = share.number
-            yield pixels, records
-            self.done += len(records)
-            if checkpoint and checkpoint.due and self.done:
-                self._save(quotas, checkpoint)
-            progress("Extracting", self.done, self.settings.samples)
-        recording = replace(survey.describe(), cuts=sampler.cuts, pass_share=round(sampler.pass_share, 3))
-        self.recordings.append(recording)
-
-    def _save(self, quotas: Quotas, checkpoint: Checkpoint) -> None:
+    def _save(self, checkpoint: Checkpoint) -> None:
         for name in (PIXELS, RECORDS):
             flush_to_disk(checkpoint.folder / name)
-        recordings = [recording.record() for recording in self.recordings]
-        checkpoint.save(quotas.state() | {"recordings": recordings, "done": self.done})
+        state = {key: value for supply in self.supplies for key, value in supply.state().items()}
+        checkpoint.save(state | {"done": self.done})
 
-    def _resume(self, checkpoint: Checkpoint) -> dict[str, Any] | None:
-        """Take up the saved state and return it, if there is one and its samples are still on disk."""
+    def _resume(self, checkpoint: Checkpoint) -> None:
+        """Take up the saved state, if there is one and its samples are still on disk."""
         state = checkpoint.load()
-        if not state or not holds_samples(checkpoint.folder, self.shape, state["done"]):
-            return None
-        self.recordings = [Recording.from_record(record) for record in state["recordings"]]
-        self.done = state["done"]
-        return state
+        if state and holds_samples(checkpoint.folder, self.shape, state["done"]):
+            for supply in self.supplies:
+                supply.restore(state)
 
     def _write_here(self, checkpoint: Checkpoint, progress: Progress) -> None:
-        state = self._resume(checkpoint)
+        self._resume(checkpoint)
         sample_bytes = math.prod(self.shape[1:])
         check_space(checkpoint.folder, (self.settings.samples - self.done) * sample_bytes)
-        batches = self.draw(progress, checkpoint, state)
-        write_arrays(batches, self.shape, checkpoint.folder, self.done)
+        write_arrays(self.draw(progress, checkpoint), self.shape, checkpoint.folder, self.done)
 
-    def _write_on_cluster(self, checkpoint: Checkpoint, progress: Progress, scheduler: str) -> None:
-        """Each recording is a stage of its own, which a worker makes. They are then joined here."""
+    def _write_on_cluster(self, folder: Path, progress: Progress, scheduler: str) -> None:
+        """Workers check the recordings and take their turns. The parts are then joined here."""
         copies = 2  # the workers' parts, and the whole
-        check_space(checkpoint.folder, copies * math.prod(self.shape) - bytes_within(checkpoint.folder))
-        parts = [Extraction([share], self.settings, self.seed, self.allow_faults) for share in self.shares]
-        folders = write_on_workers(parts, checkpoint.folder, scheduler, progress)
-        patch_sets = [PatchSet.load(folder) for folder in folders]
-        self.recordings = [patches.recordings[0] for patches in patch_sets]
-        write_arrays(in_batches(patch_sets), self.shape, checkpoint.folder)
-
-
-def write_on_workers(parts: list[Extraction], saved: Path, scheduler: str, progress: Progress) -> list[Path]:
-    """Have a cluster write each part within `saved`, and return their folders in order."""
-    with Cluster(scheduler, progress) as cluster:
-        futures = [cluster.submit(part.write_stage, saved) for part in parts]
-        running = set(futures)
-        while running:
-            for future in cluster.next_finished(running):
-                future.result()  # raises a worker's error at once
-                running.remove(future)
-            progress("Extracting", len(parts) - len(running), len(parts))
-    return [future.result() for future in futures]
+        check_space(folder, copies * math.prod(self.shape) - bytes_within(folder))
+        self.supplies = [replace(supply, hold=False) for supply in self.supplies]  # they travel
+        parts = []
+        with Cluster(scheduler, progress) as cluster:
+            if not holds_saved_work(folder):  # or else the recordings have passed before
+                self.supplies = run_each(cluster, surveyed, self.supplies, "Surveying", progress)
+                check_all([supply.survey(progress) for supply in self.supplies], self.allow_faults)
+            while due := due_next(self.supplies, self.settings.samples):
+                turns = run_each(cluster, partial(take_turn, saved=folder), due, "Extracting", progress)
+                for supply, part in zip(due, turns):
+                    supply.restore(part.state)
+                parts += turns
+        write_arrays(chain.from_iterable(part.batches() for part in parts), self.shape, folder)
 
 
 def is_patch_set(folder: Path) -> bool:
@@ -180,14 +163,6 @@ def is_patch_set(folder: Path) -> bool:
     except InputError:
         return False
     return True
-
-
-def in_batches(patch_sets: Sequence[PatchSet]) -> Iterator[Batch]:
-    """All the samples of some patch sets, in order, without holding many at once."""
-    for patches in patch_sets:
-        for first in range(0, len(patches), COPY_BATCH):
-            samples = np.arange(first, min(first + COPY_BATCH, len(patches)))
-            yield patches.take(samples), patches.records[samples]
 
 
 def plan_extraction(
@@ -206,8 +181,7 @@ def plan_extraction(
         Its `identity` names the result, and its `write_stage` does the work.
     """
     settings = checked_settings(settings, PatchSettings)
-    shares = divide_samples(as_sources(footage), settings.samples)
-    return Extraction(shares, settings, seed, allow_faults)
+    return Extraction(as_sources(footage), settings, seed, allow_faults)
 
 
 def extract(
@@ -226,8 +200,8 @@ def extract(
     Parameters
     ----------
     footage
-        A `StereoSource`, a path that holds both eyes, or a list of these. Each recording gives a
-        share of the samples in proportion to its length.
+        A `StereoSource`, a path that holds both eyes, or a list of these. All are checked first. Each
+        gives a share of the samples in proportion to its length, and more if another falls short.
     settings
         How many samples to cut, how large, and under which condition.
     seed
@@ -238,7 +212,7 @@ def extract(
     force
         Whether to replace a patch set that is in `output` already.
     allow_faults
-        Whether to accept footage that is still, or whose eyes are identical or unsynchronised.
+        Whether to accept footage that would be refused, such as eyes that are identical or unsynchronised.
     scheduler
         The address of a Dask cluster that sees the same files. It gives the same result.
     progress

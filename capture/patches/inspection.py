@@ -5,12 +5,11 @@ from typing import Any
 
 import numpy as np
 
-from ..footage.source import StereoSource
+from ..footage.source import SAMPLED_PAIRS, StereoSource
 from ..support.messages import Progress, check_progress, silent
 from ..support.paths import AnyPath
 from ..support.seeds import random_generator
 from ..support.settings import checked_settings
-from ..survey.sampled_frames import SAMPLED_PAIRS
 from ..survey.survey import Survey, take_survey
 from ..vision.sizes import spread
 from .arguments import only_recording
@@ -32,11 +31,14 @@ class Inspection:
         The share of sites, from 0 to 1, that would become samples.
     aligned_pair
         The middle pair as patches would be cut from it: two uint8 images (y, x), the left eye first.
+    aligned_number
+        That pair's number.
     """
 
     survey: Survey
     pass_share: float
     aligned_pair: tuple[np.ndarray, np.ndarray]
+    aligned_number: int
 
     def __repr__(self) -> str:
         return f"Inspection({self.summary()})"
@@ -94,5 +96,6 @@ def inspect(
     rng = random_generator(seed)
     survey = take_survey(only_recording(source), settings, progress)
     pass_share = estimate_pass_share(survey, settings, rng)
-    (middle,) = survey.source.read([len(survey.source) // 2])
-    return Inspection(survey, pass_share, survey.geometry.apply_to_both(middle.left, middle.right))
+    (middle,) = survey.source.read(spread(survey.starts(0), 1))
+    aligned_pair = survey.stretch_of(middle.number).geometry.apply_to_both(middle.left, middle.right)
+    return Inspection(survey, pass_share, aligned_pair, middle.number)

@@ -7,7 +7,7 @@ from ..support.records import Record, as_record, from_record
 from ..survey.recording import Recording
 from .settings import PatchSettings
 
-FORMAT, FORMAT_VERSION = "cyclopean patches", 1
+FORMAT, FORMAT_VERSION = "cyclopean patches", 2
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -39,6 +39,12 @@ class PatchOrigin:
         return any(recording.synthetic for recording in self.recordings)
 
     @property
+    def simulated_share(self) -> float:
+        """The share of the samples whose motion is a simulated drift."""
+        simulated = sum(recording.simulated_share * (recording.samples or 0) for recording in self.recordings)
+        return round(simulated / self.settings.samples, 3)
+
+    @property
     def was_extracted(self) -> bool:
         """Whether `extract` chose the samples, so that its settings describe them."""
         return self.seed is not None
@@ -50,15 +56,17 @@ class PatchOrigin:
             "format_version": FORMAT_VERSION,
             **as_record(self),
             "synthetic": self.synthetic,
+            "simulated_share": self.simulated_share,
             "recordings": [recording.record() for recording in self.recordings],
         }
 
     @classmethod
     def from_record(cls, record: Record) -> Self:
-        """The inverse of `record`."""
+        """The inverse of `record`. It also reads version 1, whose samples had no eye movements."""
+        settings = {"eye_movements": "none"} | record["settings"]
         return from_record(
             cls,
             record,
-            settings=from_record(PatchSettings, record["settings"]),
+            settings=from_record(PatchSettings, settings),
             recordings=tuple(map(Recording.from_record, record["recordings"])),
         )

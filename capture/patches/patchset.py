@@ -14,7 +14,7 @@ from ..support.provenance import digest, files_revision, parse_provenance
 from ..support.records import Record
 from ..survey.recording import Recording
 from ..survey.settings import Recipe
-from .array_files import EYES, MANIFEST, PIXELS, RECORD, RECORDS, TIMES, pixel_shape
+from .array_files import EYES, MANIFEST, PIXELS, RECORD, RECORDS, TIMES, from_version_1, pixel_shape
 from .origin import FORMAT, FORMAT_VERSION, PatchOrigin
 from .settings import PatchSettings
 
@@ -30,7 +30,7 @@ class PatchSet:
     pixels
         Grey levels as uint8, shaped (sample, time, eye, y, x). The left eye comes first.
     records
-        A row for each sample, which says where it was cut and how well its eyes match.
+        A row for each sample, which says where it was cut, how it drifts, and how well its eyes match.
     origin
         The settings, and what each recording was found to be.
     """
@@ -99,7 +99,12 @@ class PatchSet:
         records["frame"] = np.arange(len(pixels)) if frames is None else checked_frames(frames, len(pixels))
         records["time_s"] = records["confidence"] = records["motion_px"] = np.nan
         settings = PatchSettings(
-            recipe=recipe, condition="random", samples=len(pixels), size_px=pixels.shape[-1], lag=lag
+            recipe=recipe,
+            eye_movements="none",
+            condition="random",
+            samples=len(pixels),
+            size_px=pixels.shape[-1],
+            lag=lag,
         )
         fingerprint = digest(sample.tobytes() for sample in pixels)
         recording = Recording(name=str(name), fingerprint=fingerprint, lag=settings.lag or 1)
@@ -115,7 +120,7 @@ class PatchSet:
             manifest = parse_provenance((folder / MANIFEST).read_bytes(), FORMAT, FORMAT_VERSION, folder)
             origin = PatchOrigin.from_record(manifest)
             pixels = np.load(folder / PIXELS, mmap_mode="r")
-            records = np.load(folder / RECORDS, mmap_mode="r")
+            records = from_version_1(np.load(folder / RECORDS, mmap_mode="r"))
         except InputError:
             raise
         except (OSError, ValueError, EOFError, KeyError, TypeError) as error:

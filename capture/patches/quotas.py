@@ -6,11 +6,9 @@ from typing import Any
 
 import numpy as np
 
-from ..support.messages import InputError
 from ..vision.sizes import spread
 from .array_files import Batch
 from .sampling import Sampler
-from .shortfall import explain_shortfall
 
 SAMPLES_A_MOMENT = 100
 MIN_MOMENTS = 100  # for all the samples; a later round takes its part of these
@@ -39,7 +37,7 @@ def quota_for(step: int, moments: int, needed: int, found: int) -> int:
 
 
 class Quotas:
-    """Yields a recording's samples, a moment at a time, or raises `InputError` if it has too few.
+    """Yields a recording's samples, a moment at a time, until it has given them all or has no more.
 
     A round gives each of many evenly spaced moments an equal share. A moment that falls short is
     barren, and further rounds over the others make up for it.
@@ -69,19 +67,23 @@ class Quotas:
     def __iter__(self) -> Iterator[Batch]:
         while self.done < self.samples:
             if self.step == len(self.chosen):
+                if self._is_hopeless():
+                    return
                 self._begin_round()
             yield from self._finish_round()
 
     def state(self) -> dict[str, Any]:
         """All that is needed to carry on after the last batch, for a checkpoint."""
-        counts = [self.rounds, self.step, self.done, self.done_before_round]
+        counts = [self.samples, self.rounds, self.step, self.done, self.done_before_round]
         return {"barren": self.barren, "chosen": self.chosen, "counts": counts, **self.sampler.state()}
 
     def restore(self, state: dict[str, Any]) -> None:
-        """Carry on from the `state` of quotas that were made in the same way."""
+        """Carry on from the `state` of quotas that were made in the same way, or for fewer samples."""
         self.barren = state["barren"]
         self.chosen = state["chosen"]
-        self.rounds, self.step, self.done, self.done_before_round = state["counts"]
+        samples, self.rounds, self.step, self.done, self.done_before_round = state["counts"]
+        if samples < self.samples:  # the further samples get rounds of their own
+            self.rounds, self.step = 0, len(self.chosen)
         self.sampler.restore(state)
 
     def _is_hopeless(self) -> bool:
@@ -90,11 +92,10 @@ class Quotas:
         return self.rounds == MAX_ROUNDS or bool(self.barren.all()) or is_jumbled
 
     def _begin_round(self) -> None:
-        if self._is_hopeless():
-            reason = explain_shortfall(self.sampler, self.samples, self.done)
-            raise InputError(f"{self.sampler.survey.source.name}: {reason}")
         fertile = np.flatnonzero(~self.barren)
         count = moments_to_visit(self.samples - self.done, self.samples, len(fertile))
+        if self.sampler.survey.source.stills:  # no photograph is a near copy of its neighbour
+            count = min(len(fertile), self.samples - self.done)
         self.chosen = spread(fertile, count)
         self.step = 0
         self.rounds += 1

@@ -8,12 +8,14 @@ import numpy as np
 from ..survey.survey import Survey
 from ..vision.matching import match_patches
 from .array_files import RECORD, Batch
+from .drift import DriftPlan
 from .moments import Moment, at_centres, read_moments
-from .selection import Fate, judge_match, judge_motion, right_eye_sees
+from .selection import Fate, judge_match, judge_motion, stays_in_view
 from .settings import PatchSettings
+from .sites import Grounds
 from .vergence import choose_vergence
 
-SITE_SPACING_PX = 2  # closer patches would be near copies
+MAX_LAPS = 32  # of the sites, with eye movements. So a single small photograph can give enough.
 MAX_TRIES_A_SAMPLE = 100  # where fewer pass, they would be a heap of near copies
 
 # Sites are tried in bulk. Their vergences are drawn at once, so these sizes decide what a seed gives.
@@ -25,22 +27,19 @@ MATCH_MARGIN, SPARE_MATCHES = 1.15, 8
 MATCH_BATCH = 192  # keeps the correlation in the processor's cache
 
 
-def lattice_sites(valid_corners: np.ndarray) -> np.ndarray:
-    """The sites (site, yx): those of the left eye's valid corners (y, x) that lie on a lattice."""
-    lattice = valid_corners[::SITE_SPACING_PX, ::SITE_SPACING_PX]
-    return np.argwhere(lattice) * SITE_SPACING_PX
-
-
 class Sampler:
-    """Draws the samples of one recording, and never repeats one.
+    """Draws the samples of one recording.
 
     The sites are shuffled once. Each moment goes round them from a random start of its own, and
-    carries on from where it stopped if it is asked again.
+    carries on from where it stopped if it is asked again. It goes round again only with eye
+    movements, which give each site a new drift.
 
     Attributes
     ----------
-    sites
-        The corners (site, yx) of the left patches, shuffled.
+    grounds
+        Each stretch's sites.
+    drift
+        How the recording's motion is made up, or None without eye movements.
     starts
         The pairs at which a moment can begin.
     first_site, visited, kept, is_cut
@@ -56,12 +55,12 @@ class Sampler:
         self.survey = survey
         self.settings = settings
         self.rng = rng
-        left_corners, self._right_corners = survey.geometry.corners(settings.size_px)
-        self.sites = rng.permutation(lattice_sites(left_corners))
-        self.starts = survey.source.unbroken(survey.lag) if len(self.sites) else np.empty(0, int)
+        self.grounds = Grounds(survey.stretches, settings.size_px, rng)
+        self.drift = DriftPlan.of(survey, settings) if settings.drifts else None
+        self.starts = survey.starts(survey.lag) if self.grounds.most_sites else np.empty(0, int)
 
         pairs = len(survey.source)
-        self.first_site = rng.integers(max(len(self.sites), 1), size=pairs)
+        self.first_site = rng.integers(max(self.grounds.most_sites, 1), size=pairs)
         self.visited = np.zeros(pairs, int)
         self.kept = np.zeros(pairs, int)
         self.is_cut = np.zeros(pairs, bool)
@@ -69,19 +68,24 @@ class Sampler:
 
     def moments(self, starts: np.ndarray) -> Iterator[Moment]:
         """The moments that begin at these pairs, in order of time."""
-        return read_moments(self.survey, self.settings, starts)
+        return read_moments(self.survey, self.grounds, self.settings, starts)
 
     def sample(self, moment: Moment, quota: int) -> Batch:
         """Up to `quota` new samples: their pixels (sample, time, eye, y, x) and their records."""
-        self.is_cut[moment.now.number] = moment.is_cut
-        records = np.zeros(0, RECORD) if moment.is_cut else self._search(moment, quota)
+        records = self._search(moment, quota) if self._opens(moment) else np.zeros(0, RECORD)
         return moment.cut(records), records
 
-    def try_sites(self, moment: Moment, count: int) -> None:
-        """Judge a moment's next `count` sites, only to learn how many pass."""
-        self.is_cut[moment.now.number] = moment.is_cut
-        if not moment.is_cut:
-            self._visit(moment, min(count, len(self.sites)), needed=count)
+    def try_sites(self, moment: Moment, count: int) -> Batch:
+        """The samples among a moment's next `count` sites."""
+        count = min(count, len(moment.now.ground.sites))
+        is_open = self._opens(moment) and count > 0
+        records = self._visit(moment, count, needed=count) if is_open else np.zeros(0, RECORD)
+        return moment.cut(records), records
+
+    @property
+    def laps(self) -> int:
+        """How many times a moment may go round its sites."""
+        return MAX_LAPS if self.drift else 1
 
     @property
     def cuts(self) -> int:
@@ -113,10 +117,21 @@ class Sampler:
         for name in self.TALLIES:
             setattr(self, name, state[name])
 
+    def _opens(self, moment: Moment) -> bool:
+        """Whether a moment can give samples. A cut cannot, unless the motion is made up throughout."""
+        is_skipped = moment.is_cut and self._passes_over_fast
+        self.is_cut[moment.now.number] = is_skipped
+        return not is_skipped
+
+    @property
+    def _passes_over_fast(self) -> bool:
+        return self.drift is None or self.drift.is_ample
+
     def _search(self, moment: Moment, quota: int) -> np.ndarray:
         """The records of up to `quota` sites that pass. It gives up if sites run out or too few pass."""
         number = moment.now.number
-        limit = min(len(self.sites), self.visited[number] + MAX_TRIES_A_SAMPLE * quota)
+        sites_in_all = self.laps * len(moment.now.ground.sites)
+        limit = min(sites_in_all, self.visited[number] + MAX_TRIES_A_SAMPLE * quota)
         count = FIRST_SITES_A_SAMPLE * quota + FIRST_SPARE_SITES
         records = np.zeros(0, RECORD)
         while len(records) < quota and self.visited[number] < limit:
@@ -133,10 +148,11 @@ class Sampler:
     def _visit(self, moment: Moment, count: int, needed: int) -> np.ndarray:
         """The records of those among the moment's next `count` sites that pass, up to `needed` of them."""
         number = moment.now.number
-        order = self.first_site[number] + self.visited[number] + np.arange(count)
-        sites = self.sites.take(order, axis=0, mode="wrap")
+        all_sites = moment.now.ground.sites
+        visits = self.visited[number] + np.arange(count)
+        sites = all_sites[(self.first_site[number] + visits) % len(all_sites)]
 
-        fates, candidates = self._place(moment, sites)
+        fates, candidates = self._place(moment, sites, is_repeat=visits >= len(all_sites))
         places = np.flatnonzero(fates == Fate.KEPT)  # of the candidates among the sites
         verdicts = self._match(moment, candidates, needed)
         fates[places[: len(verdicts)]] = verdicts
@@ -149,26 +165,47 @@ class Sampler:
         self.fates += np.bincount(fates[:used], minlength=len(Fate))
         return candidates[kept]
 
-    def _place(self, moment: Moment, sites: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    def _place(
+        self, moment: Moment, sites: np.ndarray, is_repeat: np.ndarray
+    ) -> tuple[np.ndarray, np.ndarray]:
         """Apply the tests that need no pixels: each site's fate so far, and records of those that pass."""
-        speed_px = at_centres(moment.speed_px, sites, self.settings.size_px)
-        fates = judge_motion(speed_px, self.settings)
-        moving = np.flatnonzero(fates == Fate.KEPT)
-        records = self._records(moment, sites[moving], speed_px[moving])
-        right_x_px = records["x_px"] - records["vergence_px"]
-        visible = right_eye_sees(self._right_corners, records["y_px"], right_x_px)
-        fates[moving[~visible]] = Fate.OUTSIDE
+        flow_px = at_centres(moment.flow_px, sites, self.settings.size_px)
+        fates = self._judge_place(moment, sites, flow_px)
+        passing = np.flatnonzero(fates == Fate.KEPT)
+        records = self._records(moment, sites[passing], flow_px[passing])
+        self._add_drifts(records, flow_px[passing], is_repeat[passing])
+        visible = stays_in_view(moment.now.ground.corners, records)
+        fates[passing[~visible]] = Fate.OUTSIDE
         return fates, records[visible]
 
-    def _records(self, moment: Moment, sites: np.ndarray, speed_px: np.ndarray) -> np.ndarray:
+    def _judge_place(self, moment: Moment, sites: np.ndarray, flow_px: np.ndarray) -> np.ndarray:
+        """Each site's fate by its motion (site, xy) and its orientation."""
+        fates = judge_motion(np.hypot(*flow_px.T), self.settings)
+        if self.drift:
+            fates[(fates == Fate.SLOW) | (not self._passes_over_fast)] = Fate.KEPT  # these will drift
+        if moment.chance is not None:
+            chances = at_centres(moment.chance, sites, self.settings.size_px)
+            fates[self.rng.random(len(sites)) >= chances] = Fate.COMMON
+        return fates
+
+    def _records(self, moment: Moment, sites: np.ndarray, flow_px: np.ndarray) -> np.ndarray:
         """Records that say when and where these sites' patches are cut. Their match is entered later."""
         records = np.zeros(len(sites), RECORD)
         records["frame"] = moment.now.number
         records["time_s"] = self.survey.source.times_s[moment.now.number]
         records["y_px"], records["x_px"] = sites.T
-        records["vergence_px"] = choose_vergence(self.survey, self.settings, moment, sites, self.rng)
-        records["motion_px"] = speed_px
+        records["vergence_px"] = choose_vergence(self.settings, moment, sites, self.rng)
+        records["motion_px"] = np.hypot(*flow_px.T)
         return records
+
+    def _add_drifts(self, records: np.ndarray, flow_px: np.ndarray, is_repeat: np.ndarray) -> None:
+        """Enter a drift for each site whose own motion (site, xy) will not do, or has been used before."""
+        if self.drift:
+            drifts = is_repeat | ~self.drift.keeps_own_motion(flow_px, self.settings, self.rng)
+            x_px, y_px = self.drift.draw(drifts.sum(), self.settings, self.rng).T
+            records["drift_x_px"][drifts] = x_px
+            records["drift_y_px"][drifts] = y_px
+            records["motion_px"][drifts] = 0
 
     def _match(self, moment: Moment, candidates: np.ndarray, needed: int) -> np.ndarray:
         """Match the eyes of the first candidates until `needed` pass, and return the fates of those matched.

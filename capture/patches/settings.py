@@ -16,6 +16,9 @@ class PatchSettings(SurveySettings):
     recipe, size_px, lag, scale
         Whether to adapt to the footage or follow the poster; a patch's side; the frames between a
         sample's two times; and the resizing of the footage. Unset, the last two suit the footage.
+    eye_movements
+        Whether both eyes drift where the movie's own motion is lacking ("auto"), never ("none"), or
+        always ("only"). Under the poster's recipe, "auto" becomes "none".
     condition
         "confidence" keeps patches only where the eyes match, and "random" keeps any.
     samples
@@ -34,3 +37,8 @@ class PatchSettings(SurveySettings):
     threshold: float = setting(0.7, "Least correlation between the eyes, under confidence.", (-1, 1))
     min_contrast: float = setting(4.0, "Least SD of a patch in grey levels, under confidence.", (0, 128))
     jitter_px: float = setting(0.0, "Add a random vergence error of up to this, either way.", (0, 64))
+
+    @property
+    def evens_orientations(self) -> bool:
+        """Whether the eyes seek out the scene's rarer orientations, as they do when they are free to move."""
+        return self.recipe == "default" and self.drifts

@@ -9,33 +9,31 @@ CURES = {
     Fate.LOST: "were too blank or too fast to follow (try a smaller --scale)",
     Fate.SLOW: "hardly moved (try a longer --lag)",
     Fate.FAST: "moved too far (try a smaller --scale or --lag)",
-    Fate.OUTSIDE: "lay outside the right eye's view",
+    Fate.OUTSIDE: "lay outside an eye's view",
     Fate.FLAT: "had too little contrast (try a lower --min-contrast)",
     Fate.UNMATCHED: "did not match between the eyes (try a lower --threshold)",
 }
 MOST_REASONS = 2
 NOTABLE_SHARE = 0.02
+MORE_FOOTAGE = "Ask for fewer --samples, or give more footage."
 
 
 def commonest_failures(fates: np.ndarray) -> str:
     """The main reasons for which sites failed, from the count of each `Fate`."""
-    shares = fates / fates.sum()
+    shares = fates / max(fates.sum() - fates[Fate.COMMON], 1)  # those were passed over untried
     commonest = sorted(CURES, key=lambda fate: -shares[fate])[:MOST_REASONS]
     reasons = [f"{shares[fate]:.0%} {CURES[fate]}" for fate in commonest if shares[fate] > NOTABLE_SHARE]
     return " and ".join(reasons) or "all passed"
 
 
-def explain_shortfall(sampler: Sampler, wanted: int, found: int) -> str:
+def explain_shortfall(sampler: Sampler) -> str:
     """Why the sampler found fewer samples than were wanted."""
-    if not sampler.survey.geometry.valid.any():
+    if not sampler.survey.valid_share:
         return "The footage is black. Check the lens caps and the exposure."
-    if not len(sampler.sites):
+    if not sampler.grounds.most_sites:
         return f"No patch of {sampler.settings.size_px} px fits in the picture. Use a smaller --size."
     if not len(sampler.starts):
         return f"No two frames lie {sampler.survey.lag} apart without a gap. Use a shorter --lag."
     if sampler.cuts >= sampler.moments_tried:
-        reason = "Most steps look like cuts: the frames are blank, out of order or very fast"
-    else:
-        reason = f"Of the places tried, {commonest_failures(sampler.fates)}"
-    cure = "Ask for fewer --samples, or give more footage."
-    return f"Only {found:,} of {wanted:,} samples were found. {reason}. {cure}"
+        return "Most steps look like cuts: the frames are blank, out of order or very fast."
+    return f"Of the places tried, {commonest_failures(sampler.fates)}."

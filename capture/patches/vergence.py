@@ -2,7 +2,6 @@
 
 import numpy as np
 
-from ..survey.survey import Survey
 from .moments import Moment, at_centres
 from .settings import PatchSettings
 
@@ -24,18 +23,19 @@ def neighbours(
 
 
 def choose_vergence(
-    survey: Survey, settings: PatchSettings, moment: Moment, sites: np.ndarray, rng: np.random.Generator
+    settings: PatchSettings, moment: Moment, sites: np.ndarray, rng: np.random.Generator
 ) -> np.ndarray:
     """Each site's vergence, in whole pixels.
 
     Where the moment has a disparity map, the eyes verge on a scene point just outside each patch, so
     that the patch's own match has no say. Otherwise, and where that point has no clear disparity,
-    they take the recording's one vergence. An error of up to `jitter_px` either way is then added.
+    they take the stretch's one vergence. An error of up to `jitter_px` either way is then added.
     """
-    usual_px = round(survey.vergence_px * survey.geometry.scale)
+    stretch = moment.now.stretch
+    usual_px = round(stretch.vergence_px * stretch.geometry.scale)
     vergence_px = np.full(len(sites), float(usual_px))
     if moment.disparity_px is not None:
-        fixated = neighbours(sites, settings.size_px, survey.geometry.shape, rng)
+        fixated = neighbours(sites, settings.size_px, stretch.geometry.shape, rng)
         fixated_px = at_centres(moment.disparity_px, fixated, settings.size_px)
         vergence_px = np.where(np.isnan(fixated_px), vergence_px, fixated_px)
     error_px = settings.jitter_px * rng.uniform(-1, 1, len(sites))

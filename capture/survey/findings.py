@@ -10,11 +10,12 @@ from ..vision.agreement import CLOSE_PX, EyeAgreement
 from ..vision.copies import is_copy, is_overlaid, single_shift_px
 from ..vision.row_alignment import MIN_MATCHES
 from ..vision.sizes import resize
+from .exposure import check_exposure
 from .sampled_frames import SampledFrames
 from .sensor import FIXED_PATTERN
 from .synchrony import UNSYNCHRONISED
 
-REFUSALS = ("unsynchronised", "identical", "indistinct", "fixed-pattern", "still", "calibration")
+REFUSALS = ("unsynchronised", "unmatched", "identical", "indistinct", "fixed-pattern", "still", "calibration")
 # For each cause, the findings that it would bring about wrongly.
 SYMPTOMS = {
     "fixed-pattern": ("unsynchronised", "identical", "indistinct", "flat", "still"),
@@ -22,13 +23,12 @@ SYMPTOMS = {
 }
 IDENTICAL = Finding("identical", "Both eyes show the same picture. Give two different cameras' views.")
 FLAT = Finding("flat", "All of the scene lies at one disparity, so it shows no depth. Film nearer things.")
-STILL = Finding("still", "Nothing moves, and cells learn from motion. Move the rig while recording.")
+STILL = Finding("still", "Nothing moves, so cells can learn only from simulated --eye-movements.")
 
 AMPLE_FEATURES = 10 * MIN_MATCHES  # with fewer, eyes that disagree may only be blank
 FEW_MATCHES_A_FEATURE = 0.05  # sharp eyes that are a little out of step have more
 COARSER_SCALES, LEAST_SIDE_PX = (1 / 2, 1 / 4, 1 / 8), 48
 MISALIGNED_PX = 1.0
-UNEQUAL_EXPOSURE = 1.25
 STILL_PX, MIN_MOVING_SHARE = 0.7, 0.01
 
 
@@ -39,10 +39,12 @@ def true_causes(findings: Iterable[Finding]) -> tuple[Finding, ...]:
     return tuple(finding for finding in distinct if finding.code not in symptoms)
 
 
-def check_footage(source: StereoSource, frames: SampledFrames, speeds_px: np.ndarray) -> Iterator[Finding]:
-    """All that the sampled frames show to be wrong. `speeds_px` are theirs at the chosen lag."""
+def check_footage(
+    source: StereoSource, eyes: EyeAgreement, frames: SampledFrames, speeds_px: np.ndarray
+) -> Iterator[Finding]:
+    """All that is wrong with a movie. `eyes` are its longest stretch, and `speeds_px` those of `frames`."""
     yield from check_gaps(source)
-    yield from check_eyes(frames)
+    yield from check_eyes(eyes)
     if is_still(speeds_px):
         longest_lag = max(frames.later)
         if is_still(frames.speeds_px(longest_lag)):
@@ -69,7 +71,7 @@ def check_eyes(eyes: EyeAgreement) -> Iterator[Finding]:
         yield lack
     if lack in (None, FLAT):
         yield from check_rows(eyes)
-        yield from check_exposure(eyes.brightness_ratio)
+        yield from check_exposure(eyes)
 
 
 def lack_of_depth(eyes: EyeAgreement) -> Finding | None:
@@ -114,14 +116,6 @@ def check_rows(eyes: EyeAgreement) -> Iterator[Finding]:
         after_px = np.median(abs(eyes.row_errors_px)) / eyes.scale
         message = f"Rows are {before_px:.1f} px out of line; corrected to {after_px:.1f} px."
         yield Finding("rows-misaligned", message)
-
-
-def check_exposure(brightness_ratio: float) -> Iterator[Finding]:
-    """One eye much brighter than the other, from the ratio of right over left."""
-    imbalance = max(brightness_ratio, 1 / brightness_ratio)
-    if imbalance > UNEQUAL_EXPOSURE:
-        eye = "right" if brightness_ratio > 1 else "left"
-        yield Finding("exposure", f"The {eye} eye is {imbalance - 1:.0%} brighter; corrected.")
 
 
 def is_still(speeds_px: np.ndarray) -> bool:

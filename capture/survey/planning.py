@@ -1,10 +1,11 @@
-"""Choose the lag, the scale and the gains at which a recording suits the patches.
+"""Choose the lag and the scale at which a recording suits the patches.
 
 Speeds are those of `SampledFrames.speeds_px`: NaN where the scene is blank, and inf where it was lost.
 """
 
 import numpy as np
 
+from ..vision.agreement import EyeAgreement
 from .sampled_frames import SampledFrames
 from .settings import SurveySettings
 
@@ -16,8 +17,6 @@ BETTER_FACTOR, BETTER_MARGIN = 1.2, 0.002  # by which a longer lag must beat a s
 SCALES = (1, 0.7, 0.5, 0.35, 0.25)
 MIN_PATCHES_A_SIDE = 4
 ENOUGH_IN_BAND, IN_BAND_SLACK = 0.25, 0.03  # shares of what moves, and of the whole scene
-
-EXPOSURE_TOLERANCE = 1.05
 
 
 def percentiles(values: np.ndarray, levels: list[float], digits: int = 1) -> list[float] | None:
@@ -36,6 +35,8 @@ def share_between(speeds_px: np.ndarray, low: float, high: float) -> float:
 
 def candidate_lags(pairs: int, settings: SurveySettings) -> list[int]:
     """The lags to try on a recording of this many pairs."""
+    if settings.eye_movements == "only":
+        return []
     if settings.lag is not None:
         return [settings.lag]
     if settings.recipe == "poster":
@@ -45,11 +46,14 @@ def candidate_lags(pairs: int, settings: SurveySettings) -> list[int]:
 
 
 def choose_lag(frames: SampledFrames, settings: SurveySettings) -> tuple[int, np.ndarray]:
-    """The lag that puts most of the scene well inside the motion band, and the speeds at that lag."""
+    """The lag that puts most of the scene well inside the motion band, and the speeds at that lag.
+
+    It is 0 where all the motion is simulated, since both of a sample's times then come from one pair.
+    """
     _, fastest_px = settings.motion_band_px
     brisk_px = BRISK_SHARE * fastest_px
     best_share = -1.0
-    best_lag = settings.lag or 1
+    best_lag = 0 if settings.eye_movements == "only" else settings.lag or 1
     best_speeds_px = np.full((1, 1), np.nan)
     for lag in frames.later:
         speeds_px = frames.speeds_px(lag)
@@ -78,20 +82,14 @@ def is_shallow_enough(disparities_px: np.ndarray, shrink: float, settings: Surve
     return (near_px - far_px) * shrink <= 2 * settings.search_px
 
 
-def choose_shrink(frames: SampledFrames, speeds_px: np.ndarray, settings: SurveySettings) -> float:
+def choose_shrink(eyes: EyeAgreement, speeds_px: np.ndarray, settings: SurveySettings) -> float:
     """The mildest shrinking of the frames that suits a patch, or else the most that leaves room."""
     least_side_px = MIN_PATCHES_A_SIDE * settings.size_px
-    options = [shrink for shrink in SCALES if shrink == 1 or shrink * min(frames.shape) >= least_side_px]
-    for shrink in options:
-        slow_enough = is_slow_enough(speeds_px, shrink, settings)
-        if slow_enough and is_shallow_enough(frames.disparities_px, shrink, settings):
+    options = [shrink for shrink in SCALES if shrink == 1 or shrink * min(eyes.shape) >= least_side_px]
+    slow_enough = [shrink for shrink in options if is_slow_enough(speeds_px, shrink, settings)]
+    if settings.drifts and not slow_enough:  # the motion will be simulated, so keep the detail
+        slow_enough = options
+    for shrink in slow_enough:
+        if is_shallow_enough(eyes.disparities_px, shrink, settings):
             return shrink
     return options[-1]
-
-
-def choose_gains(brightness_ratio: float) -> tuple[float, float]:
-    """The factors on the left and right eye that even out a brightness ratio of right over left."""
-    if max(brightness_ratio, 1 / brightness_ratio) <= EXPOSURE_TOLERANCE:
-        return 1, 1
-    # Dim the brighter eye, since brightening the other would clip it.
-    return min(brightness_ratio, 1), min(1 / brightness_ratio, 1)

@@ -20,6 +20,10 @@ class Recording:
         Whether it was rendered, and if so the settings and seed that render it again.
     pairs, width, height, rate_hz
         How many pairs were used, and one eye's frames as they are stored.
+    stills
+        Whether the pairs are unrelated photographs.
+    sign_verified
+        Whether the scene bears out which eye is which, and so the sign of disparity.
     reading, layout, calibration
         The settings that it was opened with, how one picture holds both eyes, and the calibration's name.
     start_s, first_frames
@@ -35,11 +39,14 @@ class Recording:
     valid_share
         The share of the view that both eyes fill.
     scale, lag
-        The resizing before patches are cut, and the frames between a sample's two times.
+        The resizing before patches are cut, and the frames between a sample's two times. The lag is 0
+        where all the motion is simulated.
     warnings, findings
         What was passed over, and what is wrong with it.
     cuts, pass_share
         Once patches have been cut: the steps that were skipped as cuts, and the share of sites that passed.
+    samples, simulated_share
+        How many samples it gave, and the share of them whose motion is a simulated drift.
     """
 
     name: str
@@ -50,6 +57,8 @@ class Recording:
     width: int | None = None
     height: int | None = None
     rate_hz: float | None = None
+    stills: bool = False
+    sign_verified: bool | None = None
     reading: FootageSettings | None = None
     layout: str | None = None
     calibration: str | None = None
@@ -68,6 +77,8 @@ class Recording:
     findings: tuple[Finding, ...] = ()
     cuts: int | None = None
     pass_share: float | None = None
+    samples: int | None = None
+    simulated_share: float = 0.0
 
     def record(self) -> Record:
         """These facts as JSON holds them."""

@@ -1,6 +1,7 @@
 """Measurements on a few frames spread over a recording, which stand for the whole of it."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from functools import partial
 from typing import Self
 
 import numpy as np
@@ -32,6 +33,7 @@ class SampledFrames(EyeAgreement):
 
     numbers: np.ndarray  # of the pairs, in the recording
     later: dict[int, dict[int, np.ndarray]]  # by lag, then by a pair's number: the left frame that follows
+    _flows_px: dict[int, np.ndarray] = field(default_factory=dict)  # by lag, once measured
 
     @classmethod
     def take(cls, source: StereoSource, scale: float, lags: list[int], progress: Progress = silent) -> Self:
@@ -50,15 +52,21 @@ class SampledFrames(EyeAgreement):
                 later[lag] = {first: pairs[first + lag][0] for first in firsts}
         return cls(scale, [pairs[number] for number in numbers], numbers, later)
 
+    def flows_px(self, lag: int) -> np.ndarray:
+        """(pair, place, xy): how textured places move in `lag` frames; NaN if blank, inf if lost."""
+        if lag not in self._flows_px:
+            self._flows_px[lag] = np.array(list(map_ahead(partial(self._flow_px, lag), self.later[lag])))
+        return self._flows_px[lag]
+
     def speeds_px(self, lag: int) -> np.ndarray:
-        """(pair, place): how far textured places move in `lag` frames; NaN if blank, inf if lost."""
+        """(pair, place): the length of each of the `flows_px`."""
+        return np.linalg.norm(self.flows_px(lag), axis=-1)
+
+    def _flow_px(self, lag: int, number: int) -> np.ndarray:
         shrink = halvings_to(MOTION_AREA_PX, *self.shape)
-
-        def measure(number: int) -> np.ndarray:
-            now, _ = self.pairs[np.searchsorted(self.numbers, number)]
-            motion = measure_motion(resize(now, shrink), resize(self.later[lag][number], shrink))
-            lost_or_blank = np.where(motion.textured, np.inf, np.nan)
-            speed_px = np.where(motion.followed, motion.speed / shrink, lost_or_blank)
-            return speed_px[::PLACE_SPACING, ::PLACE_SPACING].ravel()
-
-        return np.array(list(map_ahead(measure, self.later[lag])))
+        now, _ = self.pairs[np.searchsorted(self.numbers, number)]
+        motion = measure_motion(resize(now, shrink), resize(self.later[lag][number], shrink))
+        places = np.s_[::PLACE_SPACING, ::PLACE_SPACING]
+        lost_or_blank = np.where(motion.textured[places], np.inf, np.nan)
+        flow_px = np.where(motion.followed[places][..., None], motion.flow[places], lost_or_blank[..., None])
+        return flow_px.reshape(-1, 2) / shrink

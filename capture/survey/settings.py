@@ -8,9 +8,12 @@ from ..support.settings import Settings, setting
 Recipe = Literal["default", "poster"]
 """Whether to adapt to the footage, or to follow the poster's fixed method."""
 
+EyeMovements = Literal["auto", "none", "only"]
+
 SEARCHES_A_SIDE = 4  # the search reaches a quarter of a patch either way
 SLOWEST_LAGS_A_SIDE = 40  # the slowest motion that counts crosses a patch in this many lags
 FASTEST_SIDES_A_LAG = 0.3
+SHORTEST_DRIFT_SIDES, LONGEST_DRIFT_SIDES = 0.05, 0.2
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -20,11 +23,31 @@ class SurveySettings(Settings):
     recipe: Recipe = setting(
         "default", "default adapts to the footage patch by patch; poster uses one fixed transform."
     )
+    eye_movements: EyeMovements = setting(
+        "auto",
+        "Simulated drift of both eyes: auto makes up what the movie's own motion lacks, and is none for "
+        "the poster; only uses nothing else.",
+    )
     size_px: int = setting(40, "Side of a patch.", (8, 128))
     lag: int | None = setting(
         None, "Frames between a sample's two times. Unset: from the motion, or 1 for the poster.", (1, 1000)
     )
     scale: float | None = setting(None, "Resize the footage by this. Unset: from the footage.", (0.02, 1))
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if self.recipe == "poster" and self.eye_movements == "auto":
+            object.__setattr__(self, "eye_movements", "none")
+
+    @property
+    def drifts(self) -> bool:
+        """Whether any motion may be simulated."""
+        return self.eye_movements != "none"
+
+    @property
+    def drift_band_px(self) -> tuple[float, float]:
+        """The shortest and the longest drift. Slower motion of the movie's own is replaced by one."""
+        return self.size_px * SHORTEST_DRIFT_SIDES, self.size_px * LONGEST_DRIFT_SIDES
 
     @property
     def search_px(self) -> int:

@@ -1,28 +1,32 @@
 """Find a recording's geometry and pace, and decide how patches are to be cut from it."""
 
 import json
+from bisect import bisect_right
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import pairwise
 
 import numpy as np
 
-from ..footage.source import StereoSource
-from ..support.messages import Finding, InputError, Progress
-from ..vision.geometry import Geometry, lit_area
-from ..vision.row_alignment import RowModel
-from ..vision.sizes import MAX_AREA_PX, halvings_to, resize
-from .findings import REFUSALS, check_footage, true_causes
-from .planning import candidate_lags, choose_gains, choose_lag, choose_shrink, percentiles
+from ..footage.source import SAMPLED_PAIRS, StereoSource
+from ..support.messages import Finding, InputError, Progress, silent
+from ..vision.agreement import EyeAgreement
+from ..vision.sizes import MAX_AREA_PX, halvings_to, spread
+from .bumps import check_bumps, find_bumps
+from .findings import REFUSALS, STILL, check_footage, true_causes
+from .photographs import align_photographs
+from .planning import candidate_lags, choose_lag, choose_shrink, percentiles
 from .recording import Recording
-from .sampled_frames import SampledFrames
+from .sampled_frames import SampledFrames, read_resized
 from .settings import SurveySettings
+from .stretches import Stretch
 
 HOLD_BYTES = 640 * 2**20  # short footage is decoded once and held; the rest is streamed
-SEARCHED_PERCENTILES = [0.5, 99.5]  # of the disparities
-FAR_ROOM, NEAR_ROOM = 0.1, 0.3  # beyond those, as shares of their range
 DISPARITY_PERCENTILES: list[float] = [2, 50, 98]
 MOTION_PERCENTILES: list[float] = [10, 50, 90]
+STRETCHES_FOR_VALID_SHARE = 4
+NO_FLOWS = np.empty((0, 2))
 
 
 @dataclass(frozen=True, eq=False)
@@ -33,44 +37,69 @@ class Survey:
     ----------
     source
         The recording, in step and rectified, and held in memory if it is short.
-    geometry
-        The transform that its frames get before patches are cut.
+    stretches
+        Its runs of pairs that each share one alignment, in order. A steady movie is one stretch, and so
+        is each photograph that can be used.
     lag
-        The frames between a sample's two times.
-    row_errors_px
-        (2, match): the vertical mismatch of the matched points, before and after alignment.
-    disparities_px
-        `x_left - x_right` of the points that the alignment explains. Empty if the eyes disagree.
-    speeds_px
-        How far the places that could be followed move in one lag.
+        The frames between a sample's two times; 0 where all the motion is simulated.
+    flows_px
+        (place, xy): how textured places move in one lag, or inf where they could not be followed.
     findings
         What is wrong with the recording.
+    needs_motion
+        Whether the settings ask for motion that is the recording's own.
     """
 
     source: StereoSource
-    geometry: Geometry
+    stretches: tuple[Stretch, ...]
     lag: int
-    row_errors_px: np.ndarray
-    disparities_px: np.ndarray
-    speeds_px: np.ndarray
+    flows_px: np.ndarray
     findings: tuple[Finding, ...]
+    needs_motion: bool = True
 
-    @property
-    def vergence_px(self) -> float:
-        """The one horizontal shift that centres the recording's disparities."""
-        return float(np.median(self.disparities_px)) if len(self.disparities_px) else 0.0
+    def stretch_of(self, pair: int) -> Stretch:
+        """The stretch that holds the pair with this number."""
+        return self.stretches[bisect_right(self.stretches, pair, key=lambda each: each.pairs.start) - 1]
+
+    def starts(self, lag: int) -> np.ndarray:
+        """The numbers of the pairs from which `lag` more follow in the same stretch, with no gap."""
+        within = [np.arange(each.pairs.start, each.pairs.stop - lag) for each in self.stretches]
+        starts = np.concatenate(within)
+        return np.intersect1d(starts, self.source.unbroken(lag)) if lag else starts
 
     @cached_property
-    def search_range_px(self) -> tuple[float, float]:
-        """Disparities to expect. Near surfaces match least often, so that end gets the most room."""
-        far_px, near_px = percentiles(self.disparities_px, SEARCHED_PERCENTILES) or (0, 0)
-        depth_px = near_px - far_px
-        return far_px - FAR_ROOM * depth_px, near_px + NEAR_ROOM * depth_px
+    def row_errors_px(self) -> np.ndarray:
+        """(2, match): the vertical mismatch of all the matched points, before and after alignment."""
+        return np.hstack([stretch.row_errors_px for stretch in self.stretches])
+
+    @cached_property
+    def disparities_px(self) -> np.ndarray:
+        """`x_left - x_right` of all the points that an alignment explains."""
+        return np.concatenate([stretch.disparities_px for stretch in self.stretches])
+
+    @property
+    def speeds_px(self) -> np.ndarray:
+        """How far the places that could be followed move in one lag."""
+        speeds_px = np.linalg.norm(self.flows_px, axis=1)
+        return speeds_px[np.isfinite(speeds_px)]
+
+    @property
+    def scale(self) -> float:
+        """The resizing before patches are cut. Photographs of several sizes each have one: their median."""
+        return float(np.quantile([each.geometry.scale for each in self.stretches], 0.5, method="lower"))
 
     @property
     def refusals(self) -> list[Finding]:
         """The findings for which the recording is refused, unless faults are allowed."""
-        return [finding for finding in self.findings if finding.code in REFUSALS]
+        codes = set(REFUSALS) if self.needs_motion else set(REFUSALS) - {STILL.code}
+        return [finding for finding in self.findings if finding.code in codes]
+
+    @cached_property
+    def valid_share(self) -> float:
+        """The share of the view that both eyes fill, in a few of the stretches."""
+        chosen = spread(np.array(self.stretches), STRETCHES_FOR_VALID_SHARE)
+        copies = [replace(stretch.geometry) for stretch in chosen]  # whose maps are not kept
+        return float(np.mean([geometry.valid.all(axis=0).mean() for geometry in copies]))
 
     def describe(self) -> Recording:
         """The facts that stay with all that is made from this recording."""
@@ -84,7 +113,6 @@ class Survey:
         before_px = after_px = None
         if self.row_errors_px.size:
             before_px, after_px = np.median(abs(self.row_errors_px), axis=1).round(2).tolist()
-        seen_by_both = self.geometry.valid.all(axis=0)
         return Recording(
             name=source.name,
             fingerprint=source.fingerprint,
@@ -93,7 +121,9 @@ class Survey:
             pairs=len(source),
             width=width,
             height=height,
-            rate_hz=source.rate_hz if source.timed else None,
+            rate_hz=source.rate_hz if source.timed and not source.stills else None,
+            stills=source.stills,
+            sign_verified=source.sign_verified,
             reading=source.reading,
             layout=source.layout,
             calibration=calibration.name if calibration else None,
@@ -105,29 +135,58 @@ class Survey:
             disparity_px=percentiles(self.disparities_px, DISPARITY_PERCENTILES),
             disparity_deg=disparity_deg,
             motion_px=percentiles(self.speeds_px, MOTION_PERCENTILES),
-            valid_share=round(float(seen_by_both.mean()), 3),
-            scale=self.geometry.scale,
+            valid_share=round(self.valid_share, 3),
+            scale=self.scale,
             lag=self.lag,
             warnings=source.warnings,
             findings=self.findings,
         )
 
 
-def plan_geometry(source: StereoSource, frames: SampledFrames, scale: float) -> Geometry:
-    """The transform at this scale. Eyes that disagree give nothing to align or balance them by."""
-    blank = np.zeros((source.height, source.width), np.uint8)
-    height, width = resize(blank, scale).shape  # as OpenCV rounds them
-    lefts, rights = zip(*frames.pairs)
-    return Geometry(
-        scale=scale,
-        shape=(height, width),
-        rows=frames.rows if frames.eyes_agree else RowModel(),
-        gains=choose_gains(frames.brightness_ratio) if frames.eyes_agree else (1, 1),
-        lit=(lit_area(lefts) * ~frames.burnt_in, lit_area(rights) * ~frames.burnt_in),
+def agreement_in(source: StereoSource, pairs: range, scale: float) -> EyeAgreement:
+    """Some pairs that stand for a stretch, at this scale."""
+    numbers = spread(np.array(pairs), SAMPLED_PAIRS)
+    return EyeAgreement(scale, list(read_resized(source, numbers, scale, silent).values()))
+
+
+def survey_movie(source: StereoSource, settings: SurveySettings, progress: Progress) -> Survey:
+    """A movie has one lag and one scale, and is aligned anew after each bump."""
+    scale = settings.scale or halvings_to(MAX_AREA_PX, source.width, source.height)
+    frames = SampledFrames.take(source, scale, candidate_lags(len(source), settings), progress)
+    lag, speeds_px = choose_lag(frames, settings)
+    bumps = find_bumps(source, frames, progress)
+    runs = [range(start, stop) for start, stop in pairwise([0, *bumps, len(source)])]
+
+    def eyes_in(run: range) -> EyeAgreement:
+        return agreement_in(source, run, frames.scale) if bumps else frames
+
+    usual_eyes = eyes_in(max(runs, key=len))
+    if settings.scale is None:
+        scale *= choose_shrink(usual_eyes, speeds_px, settings)
+    flows_px = frames.flows_px(lag).reshape(-1, 2) if lag in frames.later else NO_FLOWS
+    findings = [*check_footage(source, usual_eyes, frames, speeds_px), *check_bumps(source, bumps)]
+    return Survey(
+        source=source,
+        stretches=tuple(
+            Stretch.plan(run, eyes_in(run), (source.height, source.width), scale) for run in runs
+        ),
+        lag=lag,
+        flows_px=flows_px[~np.isnan(flows_px[:, 0])] / frames.scale,
+        findings=tuple(findings),
     )
 
 
-def take_survey(source: StereoSource, settings: SurveySettings, progress: Progress) -> Survey:
+def survey_stills(source: StereoSource, settings: SurveySettings, progress: Progress) -> Survey:
+    """Photographs have no motion, and each is aligned on its own."""
+    stretches, findings = align_photographs(source, settings, progress)
+    if not settings.drifts:
+        findings += (STILL,)
+    return Survey(source, stretches, lag=0, flows_px=NO_FLOWS, findings=findings)
+
+
+def take_survey(
+    source: StereoSource, settings: SurveySettings, progress: Progress, hold: bool = True
+) -> Survey:
     """Measure a recording from a sample of its frames, and plan its extraction.
 
     Parameters
@@ -138,30 +197,42 @@ def take_survey(source: StereoSource, settings: SurveySettings, progress: Progre
         The patches that it must suit. An unset lag or scale is chosen from the footage.
     progress
         Called with a stage's name, the steps done and their total.
+    hold
+        Whether a short recording may be decoded into memory.
 
     Returns
     -------
     Survey
-        Faults are listed in it, not raised: see `accepted`.
+        Faults are listed in it, not raised: see `check_all`.
     """
-    (source,) = held_where_possible([source], progress)
-    scale = settings.scale or halvings_to(MAX_AREA_PX, source.width, source.height)
-    frames = SampledFrames.take(source, scale, candidate_lags(len(source), settings), progress)
-    lag, speeds_px = choose_lag(frames, settings)
-    if settings.scale is None:
-        scale *= choose_shrink(frames, speeds_px, settings)
+    if hold and all(fit_in_memory([source])):
+        source = source.held(progress)
+    source = source.settled(progress)
+    survey = (survey_stills if source.stills else survey_movie)(source, settings, progress)
+    findings = true_causes([*source.findings, *survey.findings])
+    return replace(survey, findings=findings, needs_motion=not settings.drifts)
 
-    recorded_row_errors_px = frames.matches.displacements_px[:, 1]
-    findings = [*source.findings, *check_footage(source, frames, speeds_px)]
-    return Survey(
-        source=source,
-        geometry=plan_geometry(source, frames, scale),
-        lag=lag,
-        row_errors_px=np.array([recorded_row_errors_px, frames.row_errors_px]) / frames.scale,
-        disparities_px=frames.disparities_px / frames.scale if frames.eyes_agree else np.empty(0),
-        speeds_px=speeds_px[np.isfinite(speeds_px)] / frames.scale,
-        findings=true_causes(findings),
-    )
+
+def fit_in_memory(sources: Sequence[StereoSource]) -> list[bool]:
+    """Choose recordings to hold in memory, so that together they take no more than `HOLD_BYTES`.
+
+    Parameters
+    ----------
+    sources
+        The recordings. The earlier ones come first.
+
+    Returns
+    -------
+    list of bool
+        For each, whether to hold it.
+    """
+    room_bytes, fits = HOLD_BYTES, []
+    for source in sources:
+        size_bytes = len(source.tracks) * len(source) * source.width * source.height
+        fits.append(size_bytes <= room_bytes)
+        if fits[-1]:
+            room_bytes -= size_bytes
+    return fits
 
 
 def held_where_possible(sources: Sequence[StereoSource], progress: Progress) -> Iterator[StereoSource]:
@@ -179,31 +250,24 @@ def held_where_possible(sources: Sequence[StereoSource], progress: Progress) -> 
     StereoSource
         Each recording, after the steps that `open_footage` deferred.
     """
-    room_bytes = HOLD_BYTES
-    for source in sources:
-        size_bytes = len(source.tracks) * len(source) * source.width * source.height
-        if size_bytes <= room_bytes:
-            source = source.held(progress)
-            room_bytes -= size_bytes
-        yield source.settled(progress)
+    for source, fits in zip(sources, fit_in_memory(sources)):
+        yield (source.held(progress) if fits else source).settled(progress)
 
 
-def accepted(survey: Survey, allow_faults: bool) -> Survey:
-    """Refuse a recording that cells cannot learn from.
+def check_all(surveys: Sequence[Survey], allow_faults: bool) -> None:
+    """Refuse recordings that cells cannot learn from, with one `InputError` that names them all.
 
     Parameters
     ----------
-    survey
-        Of the recording.
+    surveys
+        Of the recordings.
     allow_faults
-        Whether to accept it all the same, as a control.
-
-    Returns
-    -------
-    Survey
-        The same survey, unless an `InputError` names its faults.
+        Whether to accept them all the same, as a control.
     """
-    if survey.refusals and not allow_faults:
-        faults = " ".join(f"{finding.message} [{finding.code}]" for finding in survey.refusals)
-        raise InputError(f"{survey.source.name}: {faults}\nFor a control, add --allow-faults.")
-    return survey
+    lines = []
+    for survey in surveys:
+        if survey.refusals:
+            faults = " ".join(f"{finding.message} [{finding.code}]" for finding in survey.refusals)
+            lines.append(f"{survey.source.name}: {faults}")
+    if lines and not allow_faults:
+        raise InputError("\n".join([*lines, "For a control, add --allow-faults."]))

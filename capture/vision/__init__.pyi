@@ -1,5 +1,6 @@
 from .agreement import EyeAgreement as EyeAgreement
 from .colour import convert as convert
+from .correspondence import corresponding_points as corresponding_points
 from .disparity import dense_disparity as dense_disparity
 from .geometry import Geometry as Geometry
 from .motion import measure_motion as measure_motion

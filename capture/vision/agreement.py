@@ -6,12 +6,13 @@ from typing import NamedTuple
 
 import cv2
 import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
 
 from ..support.concurrency import map_ahead
 from .matching import MANY_FEATURES, Matches, match_points
 from .patterns import burnt_in_area
 from .row_alignment import LEFT, MIN_MATCHES, RIGHT, RowModel, half_widths
-from .sizes import MAX_AREA_PX, halvings_to, resize
+from .sizes import MAX_AREA_PX, halvings_to, resize, spread
 
 INLIER_PX = 2.0
 MIN_INLIERS_A_FEATURE = 0.02
@@ -20,6 +21,9 @@ SCATTER_QUANTILE = 0.75  # of the inliers' row errors
 RIGID_PX, CLOSE_PX = 0.7, 0.4
 SURROUND = np.ones((9, 9), np.uint8)  # over which a point's brightness is taken
 CLIPPED = 245  # grey levels from here may have been brighter in the scene
+CONTRAST_SURROUND_PX = 21
+LEAST_CONTRAST = 0.5  # grey levels; rounding alone gives nearly as much
+CONTRAST_POINTS = 100  # in each pair
 
 
 class Keystone(NamedTuple):
@@ -38,6 +42,18 @@ def unclipped_brightness(pair: tuple[np.ndarray, np.ndarray], matches: Matches) 
         peaks.append(cv2.dilate(image, SURROUND)[y, x])
     unclipped = np.max(peaks, 0) < CLIPPED
     return np.array(means, float)[:, unclipped].sum(1)
+
+
+def contrasts(pair: tuple[np.ndarray, np.ndarray], matches: Matches) -> np.ndarray:
+    """(eye, point): the SD in grey levels around some of the matched points."""
+    points_px = spread(matches.points, CONTRAST_POINTS)
+    by_eye = []
+    for eye, image in enumerate(pair):
+        padded = np.pad(image, CONTRAST_SURROUND_PX // 2, mode="edge")
+        surrounds = sliding_window_view(padded, (CONTRAST_SURROUND_PX, CONTRAST_SURROUND_PX))
+        x, y = points_px[:, eye].astype(int).T
+        by_eye.append(surrounds[y, x].std((1, 2)))
+    return np.maximum(by_eye, LEAST_CONTRAST)
 
 
 @dataclass(frozen=True, eq=False)
@@ -169,3 +185,9 @@ class EyeAgreement:
         by_pair = list(map(unclipped_brightness, self.pairs, self.matches_by_pair))
         left, right = np.sum(by_pair, 0)
         return float(right / left) if left and right else 1.0
+
+    @cached_property
+    def contrast_ratio(self) -> float:
+        """Right over left, as the median over the matched points, of which there must be some."""
+        left, right = np.hstack(list(map(contrasts, self.pairs, self.matches_by_pair)))
+        return float(np.median(right / left))

@@ -17,7 +17,7 @@ from stability import TrainSettings
 
 from .footage import AllowFaults, Footage
 from .framework import Force, OutputFile, OutputFolder, Result, Scheduler, Seed
-from .wording import measurement_lines, patch_lines, recording_warnings, training_lines
+from .wording import measurement_lines, patch_lines, recording_warnings, training_lines, with_verdict
 
 CellsFile = Annotated[Path, typer.Argument(metavar="CELLS.npz", help="Cells from `learn` or `train`.")]
 
@@ -32,13 +32,10 @@ def learned(made: "cyclopean.Run", output: Path) -> Result:
     """What `learn` and `demo` have to say."""
     run, measured = made.population.run, made.measurements.summary()
     assert run
-    lines = [
-        *patch_lines(run.patches[0]),
-        *training_lines(run),
-        *measurement_lines(measured),
-        f"Wrote cells.npz, gallery.png, cells.csv and report.html in {output}",
-    ]
-    summary = {**training_summary(run, output), "measurements": measured}
+    lines = [*patch_lines(run.patches[0]), *training_lines(run), *measurement_lines(measured)]
+    lines = with_verdict(lines, measured)
+    lines.append(f"Wrote cells.npz, gallery.png, cells.csv and report.html in {output}")
+    summary = {"verdict": measured["verdict"], **training_summary(run, output), "measurements": measured}
     return Result(summary, lines, recording_warnings(run.recordings))
 
 

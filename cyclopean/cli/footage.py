@@ -17,7 +17,7 @@ from .wording import inspection_lines, patch_lines, recording_warnings, set_asid
 
 AllowFaults = Annotated[
     bool,
-    typer.Option("--allow-faults", help="Go on with still, identical or unsynchronised eyes, as a control."),
+    typer.Option("--allow-faults", help="Go on with footage that would be refused, as a control."),
 ]
 
 
@@ -116,6 +116,8 @@ def joint_summary(each: list[dict[str, Any]]) -> dict[str, Any]:
         "pairs": sum(found["pairs"] for found in each),
         "width": shared("width"),
         "height": shared("height"),
+        "usable": all(found["usable"] for found in each),
+        "ready": all(found["ready"] for found in each),
         "findings": [
             {**finding, "recording": found["name"]} for found in each for finding in found["findings"]
         ],

@@ -11,7 +11,7 @@ from capture.support import Progress
 from .cells import CellsFile
 from .footage import AllowFaults, Footage
 from .framework import Force, OutputFolder, Result, Seed
-from .wording import footage_warnings, measurement_lines
+from .wording import footage_warnings, measurement_lines, with_verdict
 
 
 def analyze(cells_file: CellsFile, output: OutputFolder, seed: Seed = 0, force: Force = False) -> Result:
@@ -20,7 +20,8 @@ def analyze(cells_file: CellsFile, output: OutputFolder, seed: Seed = 0, force: 
     Example: cyclopean analyze cells.npz -o measured
     """
     summary = analysis.analyze(cells_file, output, seed=seed, force=force).summary()
-    lines = [*measurement_lines(summary), f"Wrote cells.csv, the figures and report.html in {output}"]
+    lines = with_verdict(measurement_lines(summary), summary)
+    lines.append(f"Wrote cells.csv, the figures and report.html in {output}")
     return Result({"output": str(output), **summary}, lines)
 
 
@@ -34,7 +35,7 @@ def features(
     force: Force = False,
     allow_faults: AllowFaults = False,
 ) -> Result:
-    """Rank the visual features by how slowly they change.
+    """Rank the visual features by how slowly they change, and measure the scene's disparities.
 
     Example: cyclopean features clip.mkv -o features
     """
@@ -45,11 +46,11 @@ def features(
         sources, output, settings, seed=seed, force=force, allow_faults=allow_faults, progress=progress
     )
     summary = found.summary()
-    lines = [
-        "Stability index and 95% interval, slowest first:",
-        repr(found),
-        f"Wrote {', '.join(RESULTS)} in {output}",
-    ]
+    lines = ["Stability index and 95% interval, slowest first:", repr(found)] if found.index else []
+    for direction, spread in summary["disparity"].items():
+        middle = f"90% of points lie from {spread['p5_px']:.1f} to {spread['p95_px']:.1f}"
+        lines.append(f"{direction.capitalize()} disparity: median {spread['p50_px']:.1f} px; {middle}")
+    lines.append(f"Wrote {', '.join(RESULTS)} in {output}")
     return Result({"output": str(output), **summary}, lines, footage_warnings(summary))
 
 

@@ -20,7 +20,8 @@ def labelled(label: str, text: str) -> str:
 def title_line(found: "Recording") -> str:
     rate = f" at {found.rate_hz:.4g} Hz" if found.rate_hz else ""
     origin = " (synthetic)" if found.synthetic and "synthetic" not in found.name else ""
-    return f"{found.name}{origin}: {found.pairs:,} pairs of {found.width}x{found.height}{rate}"
+    kind = ("stereo photograph" if found.stills else "pair") + ("" if found.pairs == 1 else "s")
+    return f"{found.name}{origin}: {found.pairs:,} {kind} of {found.width}x{found.height}{rate}"
 
 
 def rows_text(found: "Recording") -> str:
@@ -57,10 +58,18 @@ def recording_lines(found: "Recording") -> list[str]:
         lines.append(labelled("Rectified", f"by {found.calibration}; {angle}"))
     if found.disparity_px:
         lines.append(labelled("Rows", rows_text(found)))
-        lines.append(labelled("Disparity", disparity_text(found.disparity_px, found.disparity_deg)))
+        sign = "; its sign is unverified" if found.sign_verified is False else ""
+        lines.append(labelled("Disparity", disparity_text(found.disparity_px, found.disparity_deg) + sign))
     if found.motion_px:
         lines.append(labelled("Motion", motion_text(found.motion_px, found.lag)))
     return lines
+
+
+def simulation_text(share: float) -> str:
+    """How much of the samples' motion is eye movements."""
+    if share in (0, 1):
+        return "all simulated, as eye movements" if share else "all the movie's own"
+    return f"simulated eye movements in {share:.0%} of the samples, the movie's own in the rest"
 
 
 def patch_lines(origin: "PatchOrigin") -> list[str]:
@@ -73,7 +82,8 @@ def patch_lines(origin: "PatchOrigin") -> list[str]:
         lines += recording_lines(found)
         lines.append(labelled("Patches", f"at scale {found.scale:.3g}, {vergence}; {passed}"))
     size = f"{settings.size_px}x{settings.size_px}"
-    return [*lines, f"{settings.samples:,} samples of {size}, in the {settings.condition} condition"]
+    lines.append(f"{settings.samples:,} samples of {size}, in the {settings.condition} condition")
+    return [*lines, labelled("Motion", simulation_text(origin.simulated_share))]
 
 
 def recording_warnings(recordings: Iterable["Recording"]) -> tuple[str, ...]:
@@ -103,13 +113,22 @@ def inspection_lines(summary: dict[str, Any]) -> list[str]:
         timing = f"{summary['duration_s']:.1f} s; skew {1000 * summary['skew_s']['mean']:.1f} ms on average"
     return [
         *recording_lines(found),
-        labelled("Timing", f"{timing}; {summary['gaps']} gaps"),
+        *([] if found.stills else [labelled("Timing", f"{timing}; {summary['gaps']} gaps")]),
         labelled("Patches", f"{found.pass_share:.0%} would pass, at scale {found.scale:.3g}"),
+        labelled("Samples", f"their motion would be {simulation_text(found.simulated_share)}"),
         *(f"  [{code}] {message}" for code, message in found.findings),
-        "Ready to learn from."
-        if summary["usable"]
-        else "Cells cannot be learned from this footage as it is.",
+        readiness_line(summary),
     ]
+
+
+def readiness_line(summary: dict[str, Any]) -> str:
+    """An inspection's verdict, with the codes of the findings behind it."""
+    causes = ", ".join(summary["causes"])
+    if not summary["usable"]:
+        return f"Cells cannot be learned from this footage as it is: {causes}."
+    if not summary["ready"]:
+        return f"Cells can be learned from this footage, but expect poor ones: {causes}."
+    return "Ready to learn from."
 
 
 def training_lines(run: "TrainingRun") -> list[str]:
@@ -120,6 +139,12 @@ def training_lines(run: "TrainingRun") -> list[str]:
         terms = [f"{name} {value:.3f}" for name, value in (scores or {}).items() if name != "samples"]
         lines.append(labelled(label, ", ".join(terms) or "none: too few frames"))
     return lines
+
+
+def with_verdict(lines: list[str], measured: dict[str, Any]) -> list[str]:
+    """Some lines with the verdict on the cells: first if they are poor, and otherwise last."""
+    verdict = measured["verdict"]
+    return [verdict["message"], *lines] if verdict["poor"] else [*lines, verdict["message"]]
 
 
 def measurement_lines(measured: dict[str, Any]) -> list[str]:

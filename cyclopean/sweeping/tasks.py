@@ -97,8 +97,14 @@ def table_row(trained: "stability.TrainingRun", measured: "analysis.Measurements
     """A run's columns in `sweep.csv`."""
     summary = measured.summary()
     held_out = {term: value for term, value in (trained.held_out or {}).items() if term != "samples"}
+    recordings = trained.recordings
     return {
         "synthetic": trained.synthetic,
+        "findings": " ".join(f"[{code}] {text}" for each in recordings for code, text in each.findings),
+        "sign_verified": all(each.sign_verified for each in recordings),
+        "simulated_share": trained.simulated_share,
+        "verdict": "poor" if measured.verdict.is_poor else "good",
+        "good_share": measured.verdict.good,
         "steps": trained.steps,
         "converged": trained.converged,
         "training_loss": trained.training["loss"],

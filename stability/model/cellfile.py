@@ -14,7 +14,7 @@ from capture.support import AnyPath, Record, as_numbers, as_path, parse_provenan
 
 from .history import TrainingRun
 
-FORMAT, FORMAT_VERSION = "cyclopean cells", 2
+FORMAT, FORMAT_VERSION = "cyclopean cells", 3
 EYES = 2
 
 

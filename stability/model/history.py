@@ -33,7 +33,7 @@ class TrainingRun:
         How many steps were taken, and whether the loss had stopped falling.
     training, held_out
         The number of `samples` and each of the objective's terms, on the samples that were trained on
-        and on held-out blocks of time. `held_out` is None where the footage was too short to spare any.
+        and on held-out blocks of time or photographs. `held_out` is None where there were none to spare.
     curves
         Each term at every step, on that step's share of the samples.
     """
@@ -64,12 +64,18 @@ class TrainingRun:
         """Whether any of the footage was rendered."""
         return any(patches.synthetic for patches in self.patches)
 
+    @property
+    def simulated_share(self) -> float:
+        """The share of all the samples whose motion is a simulated drift."""
+        simulated = sum(patches.simulated_share * patches.settings.samples for patches in self.patches)
+        return round(simulated / max(sum(patches.settings.samples for patches in self.patches), 1), 3)
+
     def record(self) -> Record:
         """The provenance that is stored with the cells."""
         record = as_record(self)
         record["settings"]["objective"] = record.pop("objective")
         record["patches"] = [patches.record() for patches in self.patches]
-        return record | {"synthetic": self.synthetic}
+        return record | {"synthetic": self.synthetic, "simulated_share": self.simulated_share}
 
     @classmethod
     def from_record(cls, record: Record) -> Self:

@@ -1,13 +1,17 @@
 """Which samples are trained on, and which are held out to score the result."""
 
+import math
+
 import numpy as np
 
 from capture import PatchSet
+from capture.vision import spread
 
 TIME_BLOCKS = 20
 HELD_OUT_BLOCKS = (5, 14)
 LEAST_TRAINING_SHARE = 0.6
 FEWEST_HELD_OUT = 2
+FEWEST_PHOTOGRAPHS = 3  # of which one can be spared
 
 
 def split_recording(frames: np.ndarray, lag: int) -> tuple[np.ndarray, np.ndarray]:
@@ -24,18 +28,30 @@ def split_recording(frames: np.ndarray, lag: int) -> tuple[np.ndarray, np.ndarra
     return training, held_out
 
 
+def split_photographs(photographs: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Masks of the training and the held-out samples of some stills, from each one's photograph."""
+    numbers = np.unique(photographs)
+    share = len(HELD_OUT_BLOCKS) / TIME_BLOCKS
+    count = math.ceil(share * len(numbers)) if len(numbers) >= FEWEST_PHOTOGRAPHS else 0
+    held_out = np.isin(photographs, spread(numbers, count))
+    return ~held_out, held_out
+
+
 def split_by_time(patches: PatchSet) -> tuple[np.ndarray, np.ndarray]:
     """Masks (sample,) of the training and the held-out samples, which share no frame.
 
-    Neighbouring frames are near copies, so whole blocks of time are held out. Footage that is too
-    short to spare any is all trained on.
+    Neighbouring frames are near copies, so whole blocks of time are held out, or whole photographs.
+    Footage that is too short to spare any is all trained on.
     """
     training = np.ones(len(patches), bool)
     held_out = np.zeros(len(patches), bool)
     for index, recording in enumerate(patches.recordings):
         own = patches.records["recording"] == index
-        if own.any():
-            training[own], held_out[own] = split_recording(patches.records["frame"][own], recording.lag)
+        frames = patches.records["frame"][own]
+        if recording.stills:
+            training[own], held_out[own] = split_photographs(frames)
+        elif own.any():
+            training[own], held_out[own] = split_recording(frames, recording.lag)
     if training.mean() < LEAST_TRAINING_SHARE or held_out.sum() < FEWEST_HELD_OUT:
         return np.ones_like(training), np.zeros_like(held_out)
     return training, held_out

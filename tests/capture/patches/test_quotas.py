@@ -5,13 +5,13 @@ import itertools
 
 import numpy as np
 import pytest
+from capture.patches.shares import divide_samples
 from planted_sites import noise, sampler_of, small, strip, survey_of
 
 from capture import InputError
 from capture.patches.quotas import Quotas, moments_to_visit, quota_for
 from capture.patches.sampling import Sampler
 from capture.patches.selection import Fate
-from capture.patches.shares import divide_samples
 from capture.patches.shortfall import commonest_failures, explain_shortfall
 
 CUT = -1

@@ -1,0 +1,33 @@
+"""The orientation of the texture at each place in an image, from its structure tensor."""
+
+from typing import NamedTuple
+
+import cv2
+import numpy as np
+
+SCHARR_SCALE = 1 / 32  # gives grey levels a pixel; Scharr's kernel favours no direction
+FAINTEST_GRADIENT = 1.0  # in grey levels a pixel
+
+
+class Texture(NamedTuple):
+    """Maps (y, x) over an image."""
+
+    orientation_rad: np.ndarray  # of the stripes, from 0 (vertical) to pi
+    is_textured: np.ndarray
+
+
+def measure_texture(image: np.ndarray, window_px: int, shape: tuple[int, ...]) -> Texture:
+    """The main orientation around each place of a uint8 image, on a map of `shape` (y, x).
+
+    Gradients are pooled over `window_px`, in the map's pixels.
+    """
+    across = cv2.Scharr(image, cv2.CV_32F, 1, 0, scale=SCHARR_SCALE)
+    down = cv2.Scharr(image, cv2.CV_32F, 0, 1, scale=SCHARR_SCALE)
+
+    def pooled(products: np.ndarray) -> np.ndarray:
+        on_map = cv2.resize(products, shape[::-1], interpolation=cv2.INTER_AREA)
+        return cv2.blur(on_map, (window_px, window_px))
+
+    xx, yy, xy = pooled(across * across), pooled(down * down), pooled(across * down)
+    doubled_rad = cv2.phase(xx - yy, 2 * xy)
+    return Texture(doubled_rad / 2, is_textured=xx + yy > FAINTEST_GRADIENT**2)
