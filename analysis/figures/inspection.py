@@ -48,7 +48,7 @@ def draw_pair(ax: Axes, inspection: Inspection) -> None:
     ax.imshow(anaglyph(*verged(left, right, shift_px)))
     ax.set(xticks=[], yticks=[])
     notes = [f"Left eye red, right cyan; aligned and verged by {stretch.vergence_px:.0f} px."]
-    for code, message in survey.findings:
+    for code, message in inspection.findings:
         notes.append(textwrap.fill(f"{code}: {message}", NOTE_WIDTH))
     ax.set_xlabel("\n".join(notes), size=9, parse_math=False)
 

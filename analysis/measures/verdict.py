@@ -13,7 +13,7 @@ MOST_RIPPLE = 0.25  # F2/F0; a single subunit has 0.67
 ORIENTATION_BINS = 6  # the first is centred on 0 degrees
 FAIR_SHARE = 0.2  # of the cells; any more in one bin add nothing
 SPARE_CELLS = 2  # in a bin, since a small population cannot be even
-LEAST_GOOD_SHARE = 0.6
+LEAST_GOOD_SHARE = 0.7
 NOTABLE_LOSS = 0.15  # of the cells
 
 

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from ..support.messages import InputError
+from ..support.messages import InputError, first_few
 from ..support.paths import printable
 from .image_tracks import PhotographTrack, ViewTrack
 from .images import JPS_SUFFIX, holds_two_views
@@ -19,8 +19,7 @@ NAMES_LISTED = 10
 def listed(paths: Sequence[Path]) -> str:
     """Some names for a message, each with its folder's."""
     names = [printable(f"{path.absolute().parent.name}/{path.name}") for path in paths]
-    others = len(names) - NAMES_LISTED
-    return ", ".join(names[:NAMES_LISTED]) + (f" and {others} more" if others > 0 else "")
+    return first_few(names, NAMES_LISTED)
 
 
 def without(source: StereoSource, lone: Sequence[Path]) -> StereoSource:

@@ -1,6 +1,6 @@
 """How library code speaks to its caller: errors, findings and progress."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 Progress = Callable[[str, int, int | None], None]
@@ -40,3 +40,9 @@ class Finding(NamedTuple):
 
     code: str
     message: str
+
+
+def first_few(names: Sequence[str], count: int = 3) -> str:
+    """Some names as a list for a message, with the number of those that are left off."""
+    further = f" and {len(names) - count} more" if len(names) > count else ""
+    return ", ".join(names[:count]) + further

@@ -11,7 +11,7 @@ import numpy as np
 
 from ..footage.source import StereoFrame, StereoSource
 from ..support.concurrency import map_ahead
-from ..support.messages import Finding, Progress
+from ..support.messages import Finding, Progress, first_few
 from ..vision.matching import match_points
 from ..vision.row_alignment import MIN_MATCHES, RowModel, half_widths
 from ..vision.sizes import resize, spread
@@ -21,7 +21,6 @@ MOST_PAIRS_BETWEEN_CHECKS = 250
 CHECKS_BEFORE, CHECKS_AFTER = 3, 2
 ALIGNED_PX = 0.5  # a median row error below this does cells no harm
 CLEARLY_WORSE = 3  # times the error that a group has under its own alignment
-TIMES_NAMED = 3
 
 
 class Check(NamedTuple):
@@ -121,8 +120,7 @@ def check_bumps(source: StereoSource, bumps: Sequence[int]) -> Iterator[Finding]
     """The finding that names when the alignment changed, if it did."""
     if bumps:
         named = [f"{source.times_s[pair]:.2f} s" if source.timed else f"pair {pair + 1}" for pair in bumps]
-        further = f" and {len(bumps) - TIMES_NAMED} more times" if len(bumps) > TIMES_NAMED else ""
-        when = ", ".join(named[:TIMES_NAMED]) + further
-        yield Finding(
-            "bumped", f"A camera moved on its mount at {when}. The rows were aligned again from there."
+        message = (
+            f"A camera moved on its mount at {first_few(named)}. The rows were aligned again from there."
         )
+        yield Finding("bumped", message)

@@ -74,7 +74,7 @@ class Following:
 
     @property
     def is_crisp(self) -> bool:
-        """Whether the eyes are so alike on the whole that neither noise nor compression garbles the motion."""
+        """Whether the eyes are so alike that neither noise nor compression can have garbled the motion."""
         return self.mean_likeness() > CONVINCING
 
     @property

@@ -3,9 +3,13 @@
 Speeds are those of `SampledFrames.speeds_px`: NaN where the scene is blank, and inf where it was lost.
 """
 
+from collections.abc import Sequence
+
 import numpy as np
 
 from ..vision.agreement import EyeAgreement
+from ..vision.sharpness import sharpness
+from ..vision.sizes import resize, spread
 from .sampled_frames import SampledFrames
 from .settings import SurveySettings
 
@@ -16,6 +20,7 @@ BETTER_FACTOR, BETTER_MARGIN = 1.2, 0.002  # by which a longer lag must beat a s
 
 SCALES = (1, 0.7, 0.5, 0.35, 0.25)
 MIN_PATCHES_A_SIDE = 4
+LEAST_SHARPNESS, PAIRS_FOR_SHARPNESS = 0.45, 3
 ENOUGH_IN_BAND, IN_BAND_SLACK = 0.25, 0.03  # shares of what moves, and of the whole scene
 
 
@@ -82,10 +87,25 @@ def is_shallow_enough(disparities_px: np.ndarray, shrink: float, settings: Surve
     return (near_px - far_px) * shrink <= 2 * settings.search_px
 
 
-def choose_shrink(eyes: EyeAgreement, speeds_px: np.ndarray, settings: SurveySettings) -> float:
-    """The mildest shrinking of the frames that suits a patch, or else the most that leaves room."""
+def is_sharp(pairs: Sequence[tuple[np.ndarray, np.ndarray]], shrink: float = 1) -> bool:
+    """Whether both eyes would hold enough fine detail after shrinking. Without it, fields have no stripes."""
+    sampled = [pairs[number] for number in spread(np.arange(len(pairs)), PAIRS_FOR_SHARPNESS)]
+    by_eye = [[sharpness(resize(image, shrink)) for image in images] for images in zip(*sampled)]
+    return bool(np.median(by_eye, axis=1).min() >= LEAST_SHARPNESS)
+
+
+def suitable_shrinks(eyes: EyeAgreement, settings: SurveySettings) -> list[float]:
+    """The shrinkings that leave room for patches, mildest first. With eye movements, they remove blur too."""
     least_side_px = MIN_PATCHES_A_SIDE * settings.size_px
     options = [shrink for shrink in SCALES if shrink == 1 or shrink * min(eyes.shape) >= least_side_px]
+    while settings.drifts and len(options) > 1 and not is_sharp(eyes.pairs, options[0]):
+        del options[0]
+    return options
+
+
+def choose_shrink(eyes: EyeAgreement, speeds_px: np.ndarray, settings: SurveySettings) -> float:
+    """The mildest shrinking of the frames that suits a patch, or else the most that leaves room."""
+    options = suitable_shrinks(eyes, settings)
     slow_enough = [shrink for shrink in options if is_slow_enough(speeds_px, shrink, settings)]
     if settings.drifts and not slow_enough:  # the motion will be simulated, so keep the detail
         slow_enough = options

@@ -178,7 +178,7 @@ def survey_movie(source: StereoSource, settings: SurveySettings, progress: Progr
 
 def survey_stills(source: StereoSource, settings: SurveySettings, progress: Progress) -> Survey:
     """Photographs have no motion, and each is aligned on its own."""
-    stretches, findings = align_photographs(source, settings, progress)
+    source, stretches, findings = align_photographs(source, settings, progress)
     if not settings.drifts:
         findings += (STILL,)
     return Survey(source, stretches, lag=0, flows_px=NO_FLOWS, findings=findings)
@@ -209,7 +209,7 @@ def take_survey(
         source = source.held(progress)
     source = source.settled(progress)
     survey = (survey_stills if source.stills else survey_movie)(source, settings, progress)
-    findings = true_causes([*source.findings, *survey.findings])
+    findings = true_causes([*survey.source.findings, *survey.findings])
     return replace(survey, findings=findings, needs_motion=not settings.drifts)
 
 

@@ -11,7 +11,7 @@ import numpy as np
 
 from ..footage.pairing import period_s
 from ..footage.source import FEWEST_PAIRS, StereoSource, is_within
-from ..support.messages import Finding, Progress, silent
+from ..support.messages import Finding, Progress, first_few, silent
 from .changes import Changes, extended, record_changes
 from .delays import REACH
 from .following import CONVINCING, FEWEST_TO_JUDGE, UNRELATED, Following
@@ -23,7 +23,6 @@ from .views import with_finding
 MIN_FRAMES = 12
 LEAST_SHARE = 0.1  # if fewer pairs than this and than MIN_FRAMES are in step, none is relied on
 EYES = ("left", "right")
-TIMES_NAMED = 3
 # Eyes in step are at least this alike, where a thumbnail's motion has this SD over time.
 UNEVEN_PX, LEAST_LIKENESS = (0.1, 0.3, 1.0), (0.2, 0.2, 0.45)
 MISMATCHED_PX = 1.5  # of the rows, after alignment
@@ -34,12 +33,6 @@ UNSYNCHRONISED = Finding(
     "The eyes do not show one scene at the same instants. "
     "Check that they are from the same take, or give their delay with --offset.",
 )
-
-
-def the_first_few(times: list[str]) -> str:
-    """A list of times for a message."""
-    named = ", ".join(times[:TIMES_NAMED])
-    return named if len(times) <= TIMES_NAMED else f"{named} and {len(times) - TIMES_NAMED} more"
 
 
 def how_often(count: int) -> str:
@@ -63,7 +56,7 @@ def slips(following: Following) -> Finding:
         return Finding("slipped", f"Against the left eye, the right runs at {rate}. {left_out}")
     doubts = runs(~following.sure | following.slips)
     doubts_s = following.comparison.times_s(doubts)
-    times = the_first_few([f"{start_s:.2f} to {end_s:.2f} s" for start_s, end_s in doubts_s])
+    times = first_few([f"{start_s:.2f} to {end_s:.2f} s" for start_s, end_s in doubts_s])
     return Finding("slipped", f"The eyes lose step {how_often(len(doubts))}, within {times}. {left_out}")
 
 
@@ -71,7 +64,7 @@ def freezes(source: StereoSource, eye: int, frames: np.ndarray) -> Finding:
     """The finding that these frames of an eye's track are frozen."""
     clock_s = source.clocks_s[eye]
     stretches = runs(np.isin(np.arange(len(clock_s)), frames))
-    times = the_first_few([f"{clock_s[start]:.2f} to {clock_s[end - 1]:.2f} s" for start, end in stretches])
+    times = first_few([f"{clock_s[start]:.2f} to {clock_s[end - 1]:.2f} s" for start, end in stretches])
     message = (
         f"The {EYES[eye]} eye freezes {how_often(len(stretches))}, from {times}. Those pairs are left out."
     )

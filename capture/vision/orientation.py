@@ -31,3 +31,14 @@ def measure_texture(image: np.ndarray, window_px: int, shape: tuple[int, ...]) -
     xx, yy, xy = pooled(across * across), pooled(down * down), pooled(across * down)
     doubled_rad = cv2.phase(xx - yy, 2 * xy)
     return Texture(doubled_rad / 2, is_textured=xx + yy > FAINTEST_GRADIENT**2)
+
+
+def alignment(patches: np.ndarray) -> float:
+    """How far the gradients of patches (patch, y, x) lie along one axis, from 0 (evenly spread) to 1.
+
+    Each patch counts alike, whatever its contrast.
+    """
+    down, across = np.gradient(patches.astype(np.float32), axis=(1, 2))
+    doubled = ((across + 1j * down) ** 2).mean((1, 2))  # squaring makes opposite gradients alike
+    energy = (across**2 + down**2).mean((1, 2))
+    return float(abs(np.mean(doubled / np.maximum(energy, FAINTEST_GRADIENT**2))))

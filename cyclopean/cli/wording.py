@@ -127,7 +127,7 @@ def readiness_line(summary: dict[str, Any]) -> str:
     if not summary["usable"]:
         return f"Cells cannot be learned from this footage as it is: {causes}."
     if not summary["ready"]:
-        return f"Cells can be learned from this footage, but expect poor ones: {causes}."
+        return f"Not ready. Expect poor cells, or too few samples: {causes}."
     return "Ready to learn from."
 
 
