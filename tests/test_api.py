@@ -23,8 +23,8 @@ PUBLIC = {
     "analysis": """
         Contest ContestSettings CurriculumSettings FeatureSettings FeatureStability GallerySettings
         Measurements Preview ReplicationSettings analyze curriculum disparity_map feature_stability
-        load_scenes measure plot_contest plot_coverage plot_disparity plot_features plot_gallery
-        plot_inspection plot_population plot_training run_contest save_figure write_table
+        load_scenes measure plot_contest plot_coverage plot_disparities plot_disparity plot_features
+        plot_gallery plot_inspection plot_population plot_training run_contest save_figure write_table
     """,
     "cyclopean": """
         Run compare curriculum learn replicate sweep

@@ -66,7 +66,7 @@ def test_inspect_exits_0_on_bad_footage_and_learn_refuses_it(cli, tmp_path):
         ("learn --left absent.mp4 --right right.mp4 -o out/run", "absent.mp4 does not exist"),
         ("learn --left empty.mp4 --right right.mp4 -o run", "empty.mp4 is empty"),
         ("learn --left one.mp4 --right one.mp4 -o run", "one frame"),
-        ("learn one.mp4 -o run", "one frame"),
+        ("learn one.mp4 -o run", "one eye only"),
         ("learn --left text.mp4 --right right.mp4 -o run", "text.mp4 cannot be read as a video"),
         ("extract notes.txt -o run", "notes.txt holds no video"),
         ("extract --left folder --right folder -o run", "folder holds no images"),

@@ -19,7 +19,7 @@ def test_an_autoregressive_feature_has_its_known_index():
     maps = rng.normal(size=(20, 11, 12, 12, 2))
     for frame in range(1, 11):
         maps[:, frame] = 0.8 * maps[:, frame - 1] + 0.6 * maps[:, frame]
-    found = summarise([{"disparity": 5 + 3 * block} for block in maps], FeatureSettings(), 0, [])
+    found = summarise([{"disparity": 5 + 3 * block} for block in maps], FeatureSettings(), 0, [], [])
     low, high = found.index["disparity"].interval
     assert low < -2 * (1 - 0.8) < high < low + 0.04
     assert found.by_lag["disparity"][0] == pytest.approx(0.8**found.lags, abs=0.03)
@@ -77,7 +77,7 @@ def test_the_index_and_correlation_of_a_small_case():
 @pytest.mark.parametrize(("blocks", "has_interval"), [(3, False), (4, True)])
 def test_an_interval_needs_four_blocks(blocks, has_interval):
     maps = np.random.default_rng(0).normal(size=(blocks, 3, 4, 4, 1))
-    found = summarise([{"disparity": block} for block in maps], FeatureSettings(), 0, [])
+    found = summarise([{"disparity": block} for block in maps], FeatureSettings(), 0, [], [])
     assert bool(found.index["disparity"].interval) == has_interval
 
 

@@ -118,6 +118,7 @@ def test_the_summary_of_a_table_written_by_hand(ideal):
     table = ideal.table | {name: np.array(values) for name, values in numbers.items()}
     summary = replace(ideal, table=table, position_share_kept=0.7).summary()
     medians, blank = summary.pop("median"), summary.pop("blank")
+    assert summary.pop("verdict")["binocular"] == 2 / 5
     assert summary == {
         "cells": 5,
         "synthetic": False,

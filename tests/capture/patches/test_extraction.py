@@ -9,6 +9,7 @@ import pytest
 from clips import FRAMES, film, source_of, write_images, write_pair
 
 from capture import InputError, PatchSet, PatchSettings, extract, open_footage
+from capture.patches.array_files import drifts_of
 
 FEW = PatchSettings(samples=2000)
 
@@ -16,14 +17,15 @@ FEW = PatchSettings(samples=2000)
 def test_records_say_where_each_sample_was_cut():
     eyes = film()
     patches = extract(source_of(eyes), FEW)
-    lag = patches.recordings[0].lag
     assert patches.pixels.shape == (2000, 2, 2, 40, 40)
-    for pixels, record in zip(patches.pixels[::20], patches.records[::20]):
+    drifts_px = drifts_of(patches.records)
+    assert 0 < patches.origin.simulated_share == pytest.approx(drifts_px.any(1).mean(), abs=1e-3)
+    for pixels, record, drift_px in zip(patches.pixels[::10], patches.records[::10], drifts_px[::10]):
+        lag = 0 if drift_px.any() else patches.recordings[0].lag
         for time, eye in np.ndindex(2, 2):
-            y, x = record["y_px"], record["x_px"] - eye * record["vergence_px"]
-            assert np.array_equal(
-                pixels[time, eye], eyes[eye, record["frame"] + time * lag, y : y + 40, x : x + 40]
-            )
+            x, y = [record["x_px"] - eye * record["vergence_px"], record["y_px"]] + time * drift_px
+            frame = eyes[eye, record["frame"] + time * lag]
+            assert np.array_equal(pixels[time, eye], frame[y : y + 40, x : x + 40])
     assert patches.records["confidence"].min() > 0.7
     assert len(np.unique(patches.records[["frame", "x_px", "y_px"]])) == 2000
     assert np.histogram(patches.records["frame"], 4, (0, FRAMES))[0].min() > 400
@@ -113,9 +115,9 @@ def test_the_plan_follows_the_pace():
     assert plan(speed=9, width_px=640, height_px=480, frames=24)[1] < 1
 
 
-def test_standing_still_gives_no_samples():
+def test_without_eye_movements_standing_still_gives_no_samples():
     eyes = film()[:, np.r_[:FRAMES, [FRAMES - 1] * FRAMES]]
-    frames = extract(source_of(eyes), FEW).records["frame"]
+    frames = extract(source_of(eyes), replace(FEW, eye_movements="none")).records["frame"]
     assert len(frames) == 2000 and frames.max() < FRAMES - 1
 
 
@@ -129,14 +131,14 @@ def test_several_recordings_share_the_samples():
     [
         (film, {"threshold": 1}, "did not match"),
         (film, {"lag": 100}, "--lag"),
-        (lambda: film()[:, :3], {"samples": 100_000}, "Only .* of 100,000"),
+        (lambda: film()[:, :3], {"samples": 100_000, "eye_movements": "none"}, "Only .* of 100,000"),
         (
             lambda: np.where((np.arange(60) % 2 * (np.arange(60) > 4))[:, None, None], film(seed=2), film()),
-            {"lag": 1},
+            {"lag": 1, "eye_movements": "none"},
             "look like cuts",
         ),
         (lambda: film()[..., :30, :], {}, "fits in the picture"),
-        (lambda: np.full((2, 9, 99, 99), 128, np.uint8), {}, "blank"),
+        (lambda: np.full((2, 9, 99, 99), 128, np.uint8), {}, "too little contrast"),
         (lambda: np.zeros((2, 9, 99, 99), np.uint8), {}, "black"),
     ],
 )
@@ -172,5 +174,14 @@ def test_version_1_files_open():
     patches = PatchSet.load(stored / "patches-v1")
     assert patches.pixels.shape == (100, 2, 2, 8, 8)
     assert patches.records["confidence"].min() > 0.7
+    old = np.load(stored / "patches-v1/records.npy")
+    assert all(np.array_equal(patches.records[name], old[name]) for name in old.dtype.names)
+    assert not drifts_of(patches.records).any() and patches.origin.simulated_share == 0
     clip = open_footage(stored / "clip-v1.mkv")
     assert (len(list(clip)), clip.width, clip.synthetic) == (2, 64, True)
+
+
+def test_version_2_patch_sets_open():
+    patches = PatchSet.load(Path(__file__).parents[2] / "stored/patches-v2")
+    assert patches.pixels.shape == (100, 2, 2, 8, 8)
+    assert 0 < patches.origin.simulated_share == drifts_of(patches.records).any(1).mean()

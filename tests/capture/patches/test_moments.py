@@ -5,10 +5,9 @@ from types import SimpleNamespace
 import cv2
 import numpy as np
 import pytest
-from planted_sites import noise, survey_of
+from planted_sites import noise, sampler_of, survey_of
 
-from capture import PatchSettings
-from capture.patches.moments import at_centres, coarse_scale, one_lag_apart, read_moments
+from capture.patches.moments import at_centres, coarse_scale, one_lag_apart
 
 
 def test_a_patch_is_about_ten_coarse_pixels_wide():
@@ -43,16 +42,16 @@ def sliding_eyes(disparity_px):
 @pytest.mark.parametrize("disparity_px", [40, -40])
 def test_maps_are_in_the_pixels_that_patches_are_cut_from(disparity_px):
     survey = survey_of(*sliding_eyes(disparity_px), disparities_px=[disparity_px], lag=2, scale=0.5)
-    moment, cut = read_moments(survey, PatchSettings(size_px=20), np.array([0, 1]))
-    assert moment.speed_px.shape == moment.disparity_px.shape == (40, 50)
-    assert np.nanmedian(moment.speed_px) == pytest.approx(4, abs=0.1)
+    moment, cut = sampler_of(survey, size_px=20).moments(np.array([0, 1]))
+    assert moment.flow_px.shape[:2] == moment.disparity_px.shape == (40, 50)
+    assert np.nanmedian(moment.flow_px, (0, 1)) == pytest.approx([-4, 0], abs=0.1)
     assert np.nanmedian(moment.disparity_px) == pytest.approx(disparity_px / 2, abs=0.2)
-    assert (moment.is_cut, cut.is_cut, cut.disparity_px) == (False, True, None)
+    assert (moment.is_cut, cut.is_cut, np.isnan(cut.flow_px).all()) == (False, True, True)
 
 
 def test_the_maps_are_of_the_left_eye_at_the_first_time():
     left, right = sliding_eyes(8)
     right[1] = right[1, ::-1]
-    (moment,) = read_moments(survey_of(left, right, disparities_px=[8]), PatchSettings(), np.array([0]))
-    assert np.nanmedian(moment.speed_px) == pytest.approx(4, abs=0.2)
+    (moment,) = sampler_of(survey_of(left, right, disparities_px=[8]), size_px=40).moments(np.array([0]))
+    assert np.nanmedian(moment.flow_px, (0, 1)) == pytest.approx([-4, 0], abs=0.2)
     assert np.nanmedian(moment.disparity_px) == pytest.approx(8, abs=0.3)

@@ -39,6 +39,10 @@ RECORDING = Recording(
     findings=(Finding("gap", "Frames are missing."),),
     cuts=1,
     pass_share=0.4,
+    samples=20,
+    simulated_share=0.25,
+    stills=True,
+    sign_verified=False,
 )
 
 
@@ -119,9 +123,11 @@ def test_an_origin_survives_its_record():
 def test_a_version_1_manifest_loses_nothing():
     manifest = json.loads((STORED / "manifest.json").read_bytes())
     origin = PatchSet.load(STORED).origin
-    assert origin.settings == PatchSettings(samples=100, size_px=8)
+    assert origin.settings == PatchSettings(samples=100, size_px=8, eye_movements="none")
     assert (origin.recordings[0].name, origin.recordings[0].reading) == ("tiny.mkv", None)
     record = stored(origin.record())
     assert PatchOrigin.from_record(record) == origin
     assert manifest.pop("recordings")[0].items() <= record["recordings"][0].items()
+    assert manifest.pop("settings").items() <= record["settings"].items()
+    assert manifest.pop("format_version") == 1
     assert manifest.items() <= record.items()

@@ -5,7 +5,6 @@ import itertools
 
 import numpy as np
 import pytest
-from capture.patches.shares import divide_samples
 from planted_sites import noise, sampler_of, small, strip, survey_of
 
 from capture import InputError
@@ -13,6 +12,7 @@ from capture.patches.quotas import Quotas, moments_to_visit, quota_for
 from capture.patches.sampling import Sampler
 from capture.patches.selection import Fate
 from capture.patches.shortfall import commonest_failures, explain_shortfall
+from capture.patches.supply import first_shares
 
 CUT = -1
 
@@ -97,23 +97,20 @@ def test_a_further_round_for_few_samples_visits_few_moments():
 
 def test_it_stops_when_every_moment_is_barren():
     quotas = Quotas(Stock([2, 1]), 1000)
-    with pytest.raises(InputError, match=r"^arrays: Only 3 of 1,000 samples were found"):
-        drawn(quotas)
+    assert drawn(quotas) == [0, 0, 1]
     assert quotas.rounds == 1
 
 
 def test_it_stops_after_six_rounds():
     sampler = Stock([0] * 1000)
     sampler.fates[Fate.SLOW] = 1
-    with pytest.raises(InputError, match="Only 0 of 100"):
-        drawn(Quotas(sampler, 100))
+    assert drawn(Quotas(sampler, 100)) == []
     assert len(sampler.asked) == 600
 
 
 def test_over_three_cuts_for_each_usable_step_is_a_jumble():
     assert len(drawn(Quotas(Stock([99] * 2 + [CUT] * 6), 16))) == 16
-    with pytest.raises(InputError, match="look like cuts"):
-        drawn(Quotas(Stock([99] * 2 + [CUT] * 7), 18))
+    assert len(drawn(Quotas(Stock([99] * 2 + [CUT] * 7), 18))) == 4
 
 
 @pytest.mark.parametrize("batches", [2, 5, 6])
@@ -126,6 +123,13 @@ def test_restored_quotas_carry_on_alike(batches):
     assert (second.rounds, second.sampler.kept.tolist()) == (2, first.sampler.kept.tolist())
 
 
+def test_quotas_that_were_met_carry_on_when_more_are_asked_for():
+    first, second = Quotas(Stock([9] * 4), 8), Quotas(Stock([9] * 4), 20)
+    assert len(drawn(first)) == 8
+    second.restore(copy.deepcopy(first.state()))
+    assert drawn(second) == [0, 0, 0, 1, 1, 1, 2, 2, 2, 3, 3, 3]
+
+
 @pytest.mark.parametrize(
     ("counts", "text"),
     [
@@ -135,7 +139,7 @@ def test_restored_quotas_carry_on_alike(batches):
         ({"FAST": 7}, "100% moved too far (try a smaller --scale or --lag)"),
         (
             {"SLOW": 3, "FAST": 1, "OUTSIDE": 6},
-            "60% lay outside the right eye's view and 30% hardly moved (try a longer --lag)",
+            "60% lay outside an eye's view and 30% hardly moved (try a longer --lag)",
         ),
         (
             {"KEPT": 5, "FLAT": 3, "UNMATCHED": 2},
@@ -150,7 +154,7 @@ def test_the_two_commonest_failures_are_named(counts, text):
 
 def test_footage_with_no_sites_or_moments_says_so():
     def reason(survey):
-        return explain_shortfall(sampler_of(survey), 9, 0)
+        return explain_shortfall(sampler_of(survey))
 
     black = survey_of(strip(3), lit=np.zeros((2, 8, 12), np.uint8))
     assert reason(black) == "The footage is black. Check the lens caps and the exposure."
@@ -168,15 +172,14 @@ def test_footage_with_no_sites_or_moments_says_so():
     ],
 )
 def test_cuts_are_blamed_once_they_are_half_of_the_steps(stock, reason):
-    with pytest.raises(InputError) as raised:
-        drawn(Quotas(Stock(stock), 5000))
-    cure = "Ask for fewer --samples, or give more footage."
-    assert str(raised.value) == f"arrays: Only 1,200 of 5,000 samples were found. {reason}. {cure}"
+    sampler = Stock(stock)
+    assert len(drawn(Quotas(sampler, 5000))) == 1200
+    assert explain_shortfall(sampler) == f"{reason}."
 
 
 @pytest.mark.parametrize(("samples", "counts"), [(3, [1, 1, 1]), (103, [21, 31, 51]), (10, [2, 3, 5])])
 def test_recordings_share_by_length_and_each_gives_one(samples, counts):
     sources = [survey_of(strip(1, frames)).source for frames in (2, 3, 5)]
-    assert divide_samples(sources, samples) == list(zip(range(3), sources, counts))
+    assert first_shares(sources, samples) == counts
     with pytest.raises(InputError, match=r"^3 recordings need at least as many --samples\.$"):
-        divide_samples(sources, 2)
+        first_shares(sources, 2)

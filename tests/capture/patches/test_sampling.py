@@ -4,7 +4,7 @@ import copy
 
 import numpy as np
 import pytest
-from planted_sites import in_order, moment_of, noise, sampler_of, strip, survey_of
+from planted_sites import in_order, moment_of, noise, sampler_of, sites_of, strip, survey_of
 
 from capture.patches import sampling
 from capture.patches.selection import Fate
@@ -35,20 +35,20 @@ def test_sites_are_every_second_corner_that_the_left_eye_has_lit():
     lit = np.full((2, 11, 14), 255, np.uint8)
     lit[0, :, 0] = 0
     sampler = sampler_of(survey_of(noise(5, 11, 14), lit=lit, lag=2))
-    assert sorted(sampler.sites.tolist()) == [[0, 2], [0, 4], [0, 6], [2, 2], [2, 4], [2, 6]]
+    assert sorted(sites_of(sampler).tolist()) == [[0, 2], [0, 4], [0, 6], [2, 2], [2, 4], [2, 6]]
     assert sampler.starts.tolist() == [0, 1, 2]
     assert (sampler.cuts, sampler.moments_tried, sampler.pass_share, tally(sampler)) == (0, 0, 0, {})
 
 
 def test_a_picture_too_small_for_a_patch_has_no_moments():
     sampler = sampler_of(survey_of(noise(3, 7, 20)))
-    assert (len(sampler.sites), len(sampler.starts)) == (0, 0)
+    assert (len(sites_of(sampler)), len(sampler.starts)) == (0, 0)
 
 
 def test_the_seed_shuffles_the_sites_and_gives_each_moment_its_own_start():
     survey = survey_of(strip(5, frames=60))
     first, again, other = (sampler_of(survey, seed) for seed in (0, 0, 1))
-    assert first.sites.tolist() == again.sites.tolist() != other.sites.tolist()
+    assert sites_of(first).tolist() == sites_of(again).tolist() != sites_of(other).tolist()
     assert set(first.first_site) == {0, 1, 2, 3, 4}
     assert set(sampler_of(survey_of(strip(1, frames=60))).first_site) == {0}
 
@@ -77,7 +77,7 @@ def test_a_record_tells_where_when_and_how_well():
     pixels, records = sampler_of(survey).sample(moment_of(survey, 1, moving=[5]), 9)
     assert sorted(records["y_px"]) == [0, 2, 4]
     for sample, record in zip(pixels, records):
-        assert record.item() == pytest.approx((0, 1, 1 / 25, 10, record["y_px"], 3, 1, 1, 1), abs=1e-4)
+        assert record.item() == pytest.approx((0, 1, 1 / 25, 10, record["y_px"], 3, 1, 1, 1, 0, 0), abs=1e-4)
         rows = slice(record["y_px"], record["y_px"] + 8)
         assert np.array_equal(sample[:, 0], left[[1, 3], rows, 10:18])
         assert np.array_equal(sample[:, 1], right[[1, 3], rows, 7:15])
@@ -100,7 +100,7 @@ def test_each_failure_is_tallied_at_its_own_site():
     lit[1, :, 32] = 0  # sites 13 to 16
     survey = survey_of(left, right, lit=lit)
     moment = moment_of(survey, moving=[3, 8, 12, 16, 20])
-    moment.speed_px[4, [4, 6]] = np.nan, 9  # sites 0 and 1
+    moment.flow_px[4, [4, 6], 0] = np.nan, 9  # sites 0 and 1
     sampler = in_order(survey)
     assert places(sampler.sample(moment, 2)[1]) == [3, 20]
     assert tally(sampler) == {

@@ -4,13 +4,22 @@ import numpy as np
 import pytest
 
 from capture import PatchSettings
-from capture.patches.selection import Fate, judge_match, judge_motion, right_eye_sees
+from capture.patches.array_files import RECORD
+from capture.patches.selection import (
+    Fate,
+    chances_by_orientation,
+    is_in_view,
+    judge_match,
+    judge_motion,
+    stays_in_view,
+)
+from capture.vision.orientation import Texture
 
-KEPT, LOST, SLOW, FAST, OUTSIDE, FLAT, UNMATCHED = Fate
+KEPT, LOST, SLOW, FAST, OUTSIDE, FLAT, UNMATCHED, COMMON = Fate
 
 
 def test_fates_number_the_places_of_a_tally():
-    assert [int(fate) for fate in Fate] == list(range(7))
+    assert [int(fate) for fate in Fate] == list(range(8))
 
 
 @pytest.mark.parametrize(("size_px", "slowest", "fastest"), [(40, 1, 12), (20, 0.5, 6)])
@@ -27,13 +36,13 @@ def test_motion_counts_in_both_conditions_but_not_for_the_poster():
 
 
 def test_the_right_patch_must_lie_in_the_frame():
-    seen = right_eye_sees(np.ones((2, 5), bool), np.zeros(5, int), np.array([-1, 0, 2, 4, 5]))
+    seen = is_in_view(np.ones((2, 5), bool), np.zeros(5, int), np.array([-1, 0, 2, 4, 5]))
     assert seen.tolist() == [False, True, True, True, False]
 
 
 def test_the_right_patch_must_avoid_borders():
     corners = np.array([[True, False, True], [False, True, True]])
-    seen = right_eye_sees(corners, np.array([0, 0, 1, 1]), np.array([0, 1, 0, 1]))
+    seen = is_in_view(corners, np.array([0, 0, 1, 1]), np.array([0, 1, 0, 1]))
     assert seen.tolist() == [True, False, False, True]
 
 
@@ -60,3 +69,19 @@ def test_only_the_confidence_condition_heeds_the_match(recipe):
     for condition, fates in (("confidence", [UNMATCHED, FLAT, KEPT]), ("random", [KEPT] * 3)):
         settings = PatchSettings(recipe=recipe, condition=condition)
         assert judge_match(confidence, contrast, settings).tolist() == fates
+
+
+def test_all_four_patches_of_a_drifting_sample_must_be_in_view():
+    corners = np.ones((2, 5, 9), bool)
+    corners[0, 3, 5] = corners[1, 1, 2] = False
+    records = np.zeros(6, RECORD)
+    records["y_px"], records["x_px"], records["vergence_px"] = 2, 4, 2
+    records["drift_y_px"] = 0, 1, -1, 3, 0, 0
+    records["drift_x_px"] = 0, 1, 0, 0, -2, -3
+    assert stays_in_view(corners, records).tolist() == [True, False, False, False, True, False]
+
+
+def test_common_orientations_are_thinned_to_one_level():
+    orientations_rad = np.repeat([0, np.pi, np.pi / 2, np.pi / 4, np.pi / 4], [40, 20, 35, 5, 50])
+    chances = chances_by_orientation(Texture(orientations_rad, is_textured=np.arange(150) < 100))
+    assert chances[[0, 40, 60, 95]] == pytest.approx([0.075 / 0.6, 0.075 / 0.6, 0.075 / 0.35, 1])

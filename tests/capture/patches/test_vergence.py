@@ -34,7 +34,7 @@ def test_a_neighbour_lies_one_patch_away_and_within_the_frame(site, direction, n
 def test_the_usual_vergence_is_the_median_disparity_at_the_scale_of_the_patches():
     survey = survey_of(noise(2, 32, 32), disparities_px=[0, 9.4, 50], scale=0.5)
     sites = np.zeros((2, 2), int)
-    assert choose_vergence(survey, small(), moment_of(survey), sites, heading()).tolist() == [5, 5]
+    assert choose_vergence(small(), moment_of(survey), sites, heading()).tolist() == [5, 5]
 
 
 def test_the_eyes_verge_on_the_neighbour_or_else_as_usual():
@@ -43,13 +43,13 @@ def test_the_eyes_verge_on_the_neighbour_or_else_as_usual():
     disparity_px[14, 22], disparity_px[14, 6], disparity_px[22, 14] = 6.6, -3.4, np.nan
     moment = moment_of(survey, disparity_px=disparity_px)
     rng = heading((0, 1), (0, -1), (1, 0))
-    assert choose_vergence(survey, small(), moment, np.full((3, 2), 10), rng).tolist() == [7, -3, 2]
+    assert choose_vergence(small(), moment, np.full((3, 2), 10), rng).tolist() == [7, -3, 2]
 
 
 def test_jitter_is_even_up_to_its_size_either_way():
     survey = survey_of(noise(2, 8, 8), disparities_px=[10])
     sites, rng = np.zeros((5000, 2), int), np.random.default_rng(0)
-    vergence_px = choose_vergence(survey, small(jitter_px=2.5), moment_of(survey), sites, rng)
+    vergence_px = choose_vergence(small(jitter_px=2.5), moment_of(survey), sites, rng)
     values, counts = np.unique(vergence_px, return_counts=True)
     assert values.tolist() == [8, 9, 10, 11, 12]
     assert counts == pytest.approx([1000] * 5, rel=0.1)
@@ -58,7 +58,7 @@ def test_jitter_is_even_up_to_its_size_either_way():
 def test_jitter_is_added_before_rounding():
     survey = survey_of(noise(2, 8, 8), disparities_px=[10.4])
     rng = SimpleNamespace(uniform=lambda *_: np.array([-1, 0.1, 0.2, 1]))
-    vergence_px = choose_vergence(survey, small(jitter_px=3), moment_of(survey), np.zeros((4, 2), int), rng)
+    vergence_px = choose_vergence(small(jitter_px=3), moment_of(survey), np.zeros((4, 2), int), rng)
     assert vergence_px.tolist() == [7, 10, 11, 13]
 
 

@@ -91,7 +91,7 @@ def test_a_caption_has_no_say_and_gives_no_patches():
     survey = surveyed(captioned(clip()[::-1]), scale=1)
     assert found(survey) == ["swapped"]
     assert np.quantile(survey.disparities_px, 0.02) > 1
-    assert not survey.geometry.corners(8)[:, 200:208, 15:240].any()
+    assert not survey.stretches[0].geometry.corners(8)[:, 200:208, 15:240].any()
     assert survey.geometry.valid[:, :180].all()
 
 
@@ -220,7 +220,7 @@ def test_no_pair_of_good_footage_is_matched_twice(monkeypatch):
     calls, pair_features = [], matching.pair_features
     monkeypatch.setattr(matching, "pair_features", lambda *given: calls.append(1) or pair_features(*given))
     surveyed(noisy(np.tile(clip(), (1, 2, 1, 1))[:, :11], 1.1), lag=1)
-    assert len(calls) == 10
+    assert len(calls) == 11
 
 
 @needs_shared

@@ -64,7 +64,7 @@ def test_useless_footage_is_refused_unless_allowed(tmp_path, code, eyes):
     source = open_footage(*write_pair(tmp_path, eyes()))
     assert codes(source) == {code}
     with pytest.raises(InputError, match=code):
-        extract(source, FEW)
+        extract(source, PatchSettings(samples=600, eye_movements="none"))
     control = PatchSettings(samples=600, recipe="poster", condition="random")
     assert len(extract(source, control, allow_faults=True)) == 600
 

@@ -86,7 +86,7 @@ def test_bare_filters_are_stored_bare(tmp_path):
     cells = loaded.as_cell_file()
     assert (cells.basis, cells.window_sd_px, cells.contrast_gain, cells.run) == (None, None, False, None)
     assert (cells.recordings, cells.synthetic, cells.filters.dtype, len(loaded)) == ((), False, np.float32, 1)
-    assert cells.provenance == {"note": 1, "format": "cyclopean cells", "format_version": 2}
+    assert cells.provenance == {"note": 1, "format": "cyclopean cells", "format_version": 3}
     np.savez(tmp_path / "other.npz", filters=cells.filters)
     assert Population.load(tmp_path / "other.npz").basis is None
     version_1 = json.dumps({"format": "cyclopean cells", "format_version": 1})
@@ -137,7 +137,7 @@ def test_a_run_survives_its_record(objective):
         ({"filters": np.ones((1, 2, 2, 4, 4), complex)}, "cells.npz must be an array of real"),
         ({"filters": np.full((1, 2, 2, 4, 4), np.nan)}, "NaN"),
         ({"filters": np.array([{}])}, "damaged"),
-        ({"filters": 0, "provenance": '{"format": "cyclopean cells", "format_version": 3}'}, "npz.*Upgrade"),
+        ({"filters": 0, "provenance": '{"format": "cyclopean cells", "format_version": 4}'}, "npz.*Upgrade"),
     ],
 )
 def test_foreign_files_are_refused(tmp_path, arrays, reason):
