@@ -59,12 +59,20 @@ def draw_recording(panel: SubFigure, inspection: Inspection) -> None:
     source = survey.source
     origin = " (synthetic)" if source.synthetic else ""
     panel.suptitle(f"{source!r}{origin}; {inspection.pass_share:.0%} of patches would pass", parse_math=False)
-    pair, rows, disparity, motion, timing = panel.subplot_mosaic("AAAA;RDMT", height_ratios=[2.6, 1]).values()
+    mosaic = "AA;RD" if source.stills else "AAAA;RDMT"
+    pair, rows, disparity, *over_time = panel.subplot_mosaic(mosaic, height_ratios=[2.6, 1]).values()
     draw_pair(pair, inspection)
 
     as_read_px, aligned_px = survey.row_errors_px
     histogram(rows, "Row error (px)", {"aligned": aligned_px, "as read": as_read_px})
     histogram(disparity, "Disparity (px)", {"": survey.disparities_px})
+    if over_time:
+        draw_pace(survey, *over_time)
+
+
+def draw_pace(survey: Survey, motion: Axes, timing: Axes) -> None:
+    """How fast a movie moves, and how evenly its pairs follow each other."""
+    source = survey.source
     histogram(motion, f"Motion at lag {survey.lag} (px)", {"": survey.speeds_px})
     intervals_s = np.diff(source.times_s)
     if source.timed:

@@ -174,8 +174,9 @@ class StereoSource:
         return self.read()
 
     def __repr__(self) -> str:
-        rate = f" at {self.rate_hz:.4g} Hz" if self.timed else ""
-        return f"{self.name}: {len(self):,} pairs of {self.width}x{self.height}{rate}"
+        rate = f" at {self.rate_hz:.4g} Hz" if self.timed and not self.stills else ""
+        kind = "stereo photographs" if self.stills else "pairs"
+        return f"{self.name}: {len(self):,} {kind} of {self.width}x{self.height}{rate}"
 
     @property
     def width(self) -> int:

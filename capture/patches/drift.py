@@ -1,8 +1,9 @@
 """Eye movements: which sites keep the movie's own motion, and how the others drift.
 
 Cells come out oriented along the motion that they see, and learn nothing from none. So where the
-movie's motion is slight, or mostly along one axis, both eyes drift instead: the sample's second
-time is cut from the same pair as its first, with both patches moved alike. Disparity stays as it is.
+movie's motion is slight, mostly along one axis, or along a site's own stripes, both eyes drift
+instead: the sample's second time is cut from the same pair as its first, with both patches moved
+alike. Disparity stays as it is.
 """
 
 from dataclasses import dataclass
@@ -13,10 +14,12 @@ import numpy as np
 
 from ..survey.settings import SurveySettings
 from ..survey.survey import Survey
+from ..vision.orientation import Texture
 
 AXES = 3  # horizontal, oblique and vertical, each 30 degrees of a quadrant
 MOST_ALONG_ONE_AXIS = 0.5  # of all the samples
 AMPLE_SHARE = 0.2  # of the view. Where so much of it moves usefully, what moves too fast is passed over.
+LEAST_CROSSED = 0.25  # what pure stripes give, when they move 30 degrees off their own direction
 LEAST_SHARE = 1e-3  # of the drifts, along an axis that has enough motion already
 
 
@@ -32,6 +35,14 @@ def moves_usefully(speed_px: np.ndarray, settings: SurveySettings) -> np.ndarray
     shortest_px, _ = settings.drift_band_px
     _, fastest_px = settings.motion_band_px
     return (speed_px >= shortest_px) & (speed_px <= fastest_px)
+
+
+def runs_along_stripes(flow_px: np.ndarray, texture: Texture) -> np.ndarray:
+    """Whether each flow (site, xy) changes its site little, as it does along the edge of a road."""
+    x_px, y_px = flow_px.T
+    from_across_rad = np.arctan2(y_px, x_px) - texture.orientation_rad
+    share_crossed = (1 + texture.coherence * np.cos(2 * from_across_rad)) / 2  # of the squared gradients
+    return share_crossed < LEAST_CROSSED
 
 
 @cache
@@ -81,7 +92,7 @@ class DriftPlan:
 
     @property
     def simulated_share(self) -> float:
-        """The share of the samples that are expected to drift."""
+        """The share of the samples that are expected to drift for lack of speed or of direction."""
         return float(1 - self.own_shares.sum())
 
     def keeps_own_motion(

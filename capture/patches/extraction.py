@@ -22,8 +22,9 @@ from ..support.provenance import library_versions, opencv_version, signature
 from ..support.seeds import checked_seed
 from ..support.settings import checked_settings
 from ..support.workspace import writing
+from ..survey.holding import fit_in_memory
 from ..survey.opening import Footage, as_sources, inputs_of
-from ..survey.survey import check_all, fit_in_memory
+from ..survey.survey import check_all
 from .arguments import check_scheduler
 from .array_files import (
     FILES,

@@ -13,7 +13,7 @@ from ..survey.stretches import Stretch
 from ..survey.survey import Survey
 from ..vision.disparity import disparity_map
 from ..vision.motion import measure_motion
-from ..vision.orientation import measure_texture
+from ..vision.orientation import Texture, measure_texture
 from ..vision.sizes import resize
 from .array_files import EYES, TIMES, drifts_of
 from .selection import chances_by_orientation
@@ -53,6 +53,7 @@ class Moment(NamedTuple):
     flow_px: np.ndarray  # (y, x, xy); NaN where the scene could not be followed
     disparity_px: np.ndarray | None  # None where it is not needed
     chance: np.ndarray | None = None  # of being tried, by the texture's orientation; None for all alike
+    texture: Texture | None = None  # None without eye movements
 
     def cut(self, records: np.ndarray) -> np.ndarray:
         """The samples (sample, time, eye, y, x) that the records describe."""
@@ -104,10 +105,10 @@ def map_disparity(view: View, shrink: float) -> np.ndarray:
     return disparity_map(view.coarse[0], view.coarse[1], low, high) / shrink
 
 
-def map_chance(view: View, shrink: float) -> np.ndarray:
-    """Each place's chance (y, x) of being tried, from the left eye alone."""
+def map_texture(view: View, shrink: float) -> Texture:
+    """The orientation at each place, from the left eye alone."""
     finer = resize(view.images[0], min(2 * shrink, 1))  # the coarse frame lacks the finer stripes
-    return chances_by_orientation(measure_texture(finer, TEXTURE_WINDOW_PX, view.coarse[0].shape))
+    return measure_texture(finer, TEXTURE_WINDOW_PX, view.coarse[0].shape)
 
 
 def measure_moment(settings: PatchSettings, views: tuple[View, View]) -> Moment:
@@ -116,8 +117,11 @@ def measure_moment(settings: PatchSettings, views: tuple[View, View]) -> Moment:
     shrink = coarse_scale(settings.size_px)
     flow_px, is_cut = map_flow(now, later, shrink)
     disparity_px = map_disparity(now, shrink) if settings.recipe == "default" else None
-    chance = map_chance(now, shrink) if settings.evens_orientations else None
-    return Moment(now, later, is_cut, flow_px, disparity_px, chance)
+    if not settings.drifts:
+        return Moment(now, later, is_cut, flow_px, disparity_px)
+    texture = map_texture(now, shrink)
+    chance = chances_by_orientation(texture) if settings.evens_orientations else None
+    return Moment(now, later, is_cut, flow_px, disparity_px, chance, texture)
 
 
 def one_lag_apart(views: Iterable[View], starts: set[int], lag: int) -> Iterator[tuple[View, View]]:

@@ -7,8 +7,9 @@ import numpy as np
 
 from ..survey.survey import Survey
 from ..vision.matching import match_patches
+from ..vision.orientation import Texture
 from .array_files import RECORD, Batch
-from .drift import DriftPlan
+from .drift import DriftPlan, runs_along_stripes
 from .moments import Moment, at_centres, read_moments
 from .selection import Fate, judge_match, judge_motion, stays_in_view
 from .settings import PatchSettings
@@ -173,7 +174,7 @@ class Sampler:
         fates = self._judge_place(moment, sites, flow_px)
         passing = np.flatnonzero(fates == Fate.KEPT)
         records = self._records(moment, sites[passing], flow_px[passing])
-        self._add_drifts(records, flow_px[passing], is_repeat[passing])
+        self._add_drifts(moment, records, flow_px[passing], is_repeat[passing])
         visible = stays_in_view(moment.now.ground.corners, records)
         fates[passing[~visible]] = Fate.OUTSIDE
         return fates, records[visible]
@@ -198,14 +199,21 @@ class Sampler:
         records["motion_px"] = np.hypot(*flow_px.T)
         return records
 
-    def _add_drifts(self, records: np.ndarray, flow_px: np.ndarray, is_repeat: np.ndarray) -> None:
+    def _add_drifts(
+        self, moment: Moment, records: np.ndarray, flow_px: np.ndarray, is_repeat: np.ndarray
+    ) -> None:
         """Enter a drift for each site whose own motion (site, xy) will not do, or has been used before."""
-        if self.drift:
-            drifts = is_repeat | ~self.drift.keeps_own_motion(flow_px, self.settings, self.rng)
-            x_px, y_px = self.drift.draw(drifts.sum(), self.settings, self.rng).T
-            records["drift_x_px"][drifts] = x_px
-            records["drift_y_px"][drifts] = y_px
-            records["motion_px"][drifts] = 0
+        if self.drift is None:
+            return
+        drifts = is_repeat | ~self.drift.keeps_own_motion(flow_px, self.settings, self.rng)
+        if moment.texture:
+            sites = np.column_stack([records["y_px"], records["x_px"]])
+            texture = Texture(*(at_centres(each, sites, self.settings.size_px) for each in moment.texture))
+            drifts |= runs_along_stripes(flow_px, texture)
+        x_px, y_px = self.drift.draw(drifts.sum(), self.settings, self.rng).T
+        records["drift_x_px"][drifts] = x_px
+        records["drift_y_px"][drifts] = y_px
+        records["motion_px"][drifts] = 0
 
     def _match(self, moment: Moment, candidates: np.ndarray, needed: int) -> np.ndarray:
         """Match the eyes of the first candidates until `needed` pass, and return the fates of those matched.

@@ -1,9 +1,9 @@
+from .holding import fit_in_memory as fit_in_memory
+from .holding import held_where_possible as held_where_possible
 from .opening import Footage as Footage
 from .opening import as_sources as as_sources
 from .opening import inputs_of as inputs_of
 from .settings import Recipe as Recipe
 from .survey import Survey as Survey
 from .survey import check_all as check_all
-from .survey import fit_in_memory as fit_in_memory
-from .survey import held_where_possible as held_where_possible
 from .survey import take_survey as take_survey

@@ -2,7 +2,7 @@
 
 import json
 from bisect import bisect_right
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import pairwise
@@ -15,6 +15,7 @@ from ..vision.agreement import EyeAgreement
 from ..vision.sizes import MAX_AREA_PX, halvings_to, spread
 from .bumps import check_bumps, find_bumps
 from .findings import REFUSALS, STILL, check_footage, true_causes
+from .holding import fit_in_memory
 from .photographs import align_photographs
 from .planning import candidate_lags, choose_lag, choose_shrink, percentiles
 from .recording import Recording
@@ -22,7 +23,6 @@ from .sampled_frames import SampledFrames, read_resized
 from .settings import SurveySettings
 from .stretches import Stretch
 
-HOLD_BYTES = 640 * 2**20  # short footage is decoded once and held; the rest is streamed
 DISPARITY_PERCENTILES: list[float] = [2, 50, 98]
 MOTION_PERCENTILES: list[float] = [10, 50, 90]
 STRETCHES_FOR_VALID_SHARE = 4
@@ -211,47 +211,6 @@ def take_survey(
     survey = (survey_stills if source.stills else survey_movie)(source, settings, progress)
     findings = true_causes([*survey.source.findings, *survey.findings])
     return replace(survey, findings=findings, needs_motion=not settings.drifts)
-
-
-def fit_in_memory(sources: Sequence[StereoSource]) -> list[bool]:
-    """Choose recordings to hold in memory, so that together they take no more than `HOLD_BYTES`.
-
-    Parameters
-    ----------
-    sources
-        The recordings. The earlier ones come first.
-
-    Returns
-    -------
-    list of bool
-        For each, whether to hold it.
-    """
-    room_bytes, fits = HOLD_BYTES, []
-    for source in sources:
-        size_bytes = len(source.tracks) * len(source) * source.width * source.height
-        fits.append(size_bytes <= room_bytes)
-        if fits[-1]:
-            room_bytes -= size_bytes
-    return fits
-
-
-def held_where_possible(sources: Sequence[StereoSource], progress: Progress) -> Iterator[StereoSource]:
-    """Decode recordings into memory for as long as there is room.
-
-    Parameters
-    ----------
-    sources
-        The recordings. Together they may take `HOLD_BYTES`, and those that do not fit are streamed.
-    progress
-        Called with a stage's name, the steps done and their total.
-
-    Yields
-    ------
-    StereoSource
-        Each recording, after the steps that `open_footage` deferred.
-    """
-    for source, fits in zip(sources, fit_in_memory(sources)):
-        yield (source.held(progress) if fits else source).settled(progress)
 
 
 def check_all(surveys: Sequence[Survey], allow_faults: bool) -> None:

@@ -10,9 +10,10 @@ FAINTEST_GRADIENT = 1.0  # in grey levels a pixel
 
 
 class Texture(NamedTuple):
-    """Maps (y, x) over an image."""
+    """Maps (y, x) over an image, or their values at some places."""
 
     orientation_rad: np.ndarray  # of the stripes, from 0 (vertical) to pi
+    coherence: np.ndarray  # 0 where all orientations are alike, and 1 for pure stripes
     is_textured: np.ndarray
 
 
@@ -29,8 +30,9 @@ def measure_texture(image: np.ndarray, window_px: int, shape: tuple[int, ...]) -
         return cv2.blur(on_map, (window_px, window_px))
 
     xx, yy, xy = pooled(across * across), pooled(down * down), pooled(across * down)
-    doubled_rad = cv2.phase(xx - yy, 2 * xy)
-    return Texture(doubled_rad / 2, is_textured=xx + yy > FAINTEST_GRADIENT**2)
+    oriented_energy, doubled_rad = cv2.cartToPolar(xx - yy, 2 * xy)
+    energy = np.maximum(xx + yy, FAINTEST_GRADIENT**2)
+    return Texture(doubled_rad / 2, oriented_energy / energy, is_textured=energy > FAINTEST_GRADIENT**2)
 
 
 def alignment(patches: np.ndarray) -> float:

@@ -65,11 +65,13 @@ def recording_lines(found: "Recording") -> list[str]:
     return lines
 
 
-def simulation_text(share: float) -> str:
-    """How much of the samples' motion is eye movements."""
-    if share in (0, 1):
-        return "all simulated, as eye movements" if share else "all the movie's own"
-    return f"simulated eye movements in {share:.0%} of the samples, the movie's own in the rest"
+def simulation_line(share: float) -> str:
+    """How much of the samples' motion is simulated."""
+    if share == 0:
+        return labelled("Drift", "none: all the motion is the movie's own")
+    if share == 1:
+        return labelled("Drift", "the motion is all simulated, as eye movements")
+    return labelled("Drift", f"simulated eye movements in {share:.0%} of the samples")
 
 
 def patch_lines(origin: "PatchOrigin") -> list[str]:
@@ -83,7 +85,7 @@ def patch_lines(origin: "PatchOrigin") -> list[str]:
         lines.append(labelled("Patches", f"at scale {found.scale:.3g}, {vergence}; {passed}"))
     size = f"{settings.size_px}x{settings.size_px}"
     lines.append(f"{settings.samples:,} samples of {size}, in the {settings.condition} condition")
-    return [*lines, labelled("Motion", simulation_text(origin.simulated_share))]
+    return [*lines, simulation_line(origin.simulated_share)]
 
 
 def recording_warnings(recordings: Iterable["Recording"]) -> tuple[str, ...]:
@@ -115,7 +117,7 @@ def inspection_lines(summary: dict[str, Any]) -> list[str]:
         *recording_lines(found),
         *([] if found.stills else [labelled("Timing", f"{timing}; {summary['gaps']} gaps")]),
         labelled("Patches", f"{found.pass_share:.0%} would pass, at scale {found.scale:.3g}"),
-        labelled("Samples", f"their motion would be {simulation_text(found.simulated_share)}"),
+        simulation_line(found.simulated_share),
         *(f"  [{code}] {message}" for code, message in found.findings),
         readiness_line(summary),
     ]

@@ -36,6 +36,15 @@ def test_the_stages_give_what_learn_gives(cli, tmp_path):
     assert cli("gallery cells.npz -o g.svg --cells 0,1-2")[0] == 0
 
 
+def test_learn_says_first_that_cells_are_poor_and_the_report_gives_the_findings(cli, tmp_path):
+    write_pair(tmp_path, film()[::-1, :16])
+    status, out, err = cli("learn . -o run --samples 1500 --cells 6 --max-steps 0 --eye-movements only")
+    assert status == 0 and out.startswith("These cells are poor") and "all simulated" in out
+    page = (tmp_path / "run/report.html").read_text(encoding="utf-8")
+    assert 'class="notice">These cells are poor' in page and "motion in 100% of the samples" in page
+    assert "The eyes are swapped; corrected" in err and "The eyes are swapped; corrected" in page
+
+
 def test_synthetic_footage_stays_marked(cli):
     assert cli(f"synth -o clip.mkv {WORLD}")[0] == 0
     status, found, _ = cli("inspect clip.mkv -o sheet.png --json")

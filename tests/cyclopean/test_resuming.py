@@ -63,6 +63,21 @@ def test_extraction_resumes_across_recordings_and_rounds(tmp_path):
     assert [path.name for path in tmp_path.iterdir()] == ["patches"]
 
 
+@pytest.mark.parametrize("steps_left", [2, 11, 16])
+def test_extraction_resumes_while_a_shortfall_is_made_up(tmp_path, steps_left):
+    footage = [source_of(film()[:, :12]), source_of(film(seed=2)[:, :12, 100:142, :120])]
+    settings = PatchSettings(samples=3000, eye_movements="none")
+
+    def work(progress):
+        return extract(footage, settings, output=tmp_path / "patches", progress=progress)
+
+    whole = extract(footage, settings, progress=(plain := Watcher()))
+    interrupted(work, "Extracting", plain["Extracting"] - steps_left)
+    resumed = work(watcher := Watcher())
+    assert watcher["Extracting"] == steps_left and "shortfall" in dict(whole.recordings[1].findings)
+    assert np.array_equal(resumed.pixels, whole.pixels) and resumed.provenance == whole.provenance
+
+
 def test_another_job_never_inherits_unfinished_work(tmp_path):
     interrupted(
         lambda progress: extract(source_of(film()), SETTINGS, output=tmp_path, progress=progress),

@@ -6,7 +6,7 @@ from contextlib import ExitStack
 
 import numpy as np
 import pytest
-from clips import film, resaved, write_pair
+from clips import film, resaved, source_of, write_pair
 from distributed import Client, LocalCluster
 
 from capture import InputError, PatchSettings, extract
@@ -50,6 +50,8 @@ def test_one_table_with_failures_reported(plan, local):
         ("'=b", "4", "0"),
         ("'=b", "4", "1"),
     ]
+    assert (rows[0]["findings"], rows[0]["sign_verified"]) == ("", "true")
+    assert rows[0]["verdict"] == "poor" and 0 < float(rows[0]["simulated_share"]) < 1
     assert {path.name for path in folder.iterdir()} == {
         "sweep.csv",
         "sweep.svg",
@@ -101,6 +103,14 @@ def test_extraction_on_a_cluster_gives_the_local_patches(plan, cluster, tmp_path
     )
     assert np.array_equal(here.pixels, there.pixels) and here.records.tobytes() == there.records.tobytes()
     assert here.provenance == there.provenance
+
+
+def test_a_shortfall_is_made_up_on_a_cluster_as_it_is_here(cluster, tmp_path):
+    footage = [source_of(film(seed=2)[:, :12, 100:142, :120]), source_of(film()[:, :12])]
+    settings = PatchSettings(samples=3000, eye_movements="none")
+    there = extract(footage, settings, output=tmp_path, scheduler=cluster[0])
+    assert "shortfall" in dict(there.recordings[0].findings)
+    assert np.array_equal(extract(footage, settings).pixels, there.pixels)
 
 
 def test_a_cluster_gives_the_local_results_though_a_worker_is_killed(plan, local, cluster, tmp_path):

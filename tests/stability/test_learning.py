@@ -7,7 +7,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 import torch
-from clips import FOOTAGE, SHARED, needs_shared
+from clips import FOOTAGE, SHARED, film, needs_shared, source_of
 
 import capture
 from analysis.fields.cells import interocular_correlation, spectral_peaks
@@ -24,6 +24,11 @@ def tuned_share(population):
     return np.mean(np.maximum(np.ptp(swing[:, 40], axis=1), np.ptp(swing[:, :, 40], axis=1)) > 0.7)
 
 
+@pytest.fixture(scope="module")
+def drifting():
+    return capture.extract(source_of(film()), capture.PatchSettings(samples=16_000, eye_movements="only"))
+
+
 def test_cells_become_oriented_and_disparity_tuned(population):
     assert population.run.converged
     assert tuned_share(population) > 0.9
@@ -35,6 +40,12 @@ def test_cells_become_oriented_and_disparity_tuned(population):
 @pytest.mark.parametrize("control", [{"shuffle": "eyes"}, {"shuffle": "time"}, {"max_steps": 0}], ids=str)
 def test_controls_learn_no_disparity(patches, control):
     assert tuned_share(train(patches, TrainSettings(cells=30, **control))) < 0.1
+
+
+@pytest.mark.parametrize(("shuffle", "is_tuned"), [("none", True), ("eyes", False), ("time", False)])
+def test_drift_alone_tunes_cells_but_not_their_controls(drifting, shuffle, is_tuned):
+    share = tuned_share(train(drifting, TrainSettings(cells=30, shuffle=shuffle)))
+    assert share > 0.9 if is_tuned else share < 0.1
 
 
 def test_descent_comes_close_to_lbfgs(patches):

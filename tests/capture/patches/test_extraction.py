@@ -42,7 +42,7 @@ def test_the_seed_decides_the_result_held_or_streamed(tmp_path, monkeypatch):
 
     other, held = draw(4), draw(3)
     assert "Reading" in stages  # into memory
-    monkeypatch.setattr("capture.survey.survey.HOLD_BYTES", 0)
+    monkeypatch.setattr("capture.survey.holding.HOLD_BYTES", 0)
     streamed = draw(3, output=tmp_path / "patches")
     assert "Reading" not in stages
     assert np.array_equal(held.pixels, streamed.pixels)

@@ -83,5 +83,7 @@ def test_all_four_patches_of_a_drifting_sample_must_be_in_view():
 
 def test_common_orientations_are_thinned_to_one_level():
     orientations_rad = np.repeat([0, np.pi, np.pi / 2, np.pi / 4, np.pi / 4], [40, 20, 35, 5, 50])
-    chances = chances_by_orientation(Texture(orientations_rad, is_textured=np.arange(150) < 100))
+    chances = chances_by_orientation(
+        Texture(orientations_rad, np.ones(150), is_textured=np.arange(150) < 100)
+    )
     assert chances[[0, 40, 60, 95]] == pytest.approx([0.075 / 0.6, 0.075 / 0.6, 0.075 / 0.35, 1])

@@ -97,7 +97,7 @@ def test_inspection_decodes_only_a_sample(tmp_path, monkeypatch):
             yield frame
 
     monkeypatch.setattr(decoding, "seek", counting)
-    monkeypatch.setattr("capture.survey.survey.HOLD_BYTES", 0)
+    monkeypatch.setattr("capture.survey.holding.HOLD_BYTES", 0)
     assert inspect(open_footage(*paths), PatchSettings(size_px=16)).summary()["pairs"] == 6000
     assert 0 < len(decoded) < 2500
 

@@ -101,7 +101,7 @@ def test_gradients_reach_the_input_and_leave_it_as_it_was():
     assert patch.grad.abs().sum() > 0 and torch.equal(patch, PROBE)
 
 
-@pytest.mark.parametrize("version", [1, 2])
+@pytest.mark.parametrize("version", [1, 2, 3])
 def test_each_released_version_opens_whole(version):
     path = STORED / f"cells-v{version}.npz"
     cells = Population.load(path)

@@ -164,11 +164,11 @@ def test_samples_that_fit_neither_memory_nor_disk_are_refused_first(tmp_path, mo
     assert torch.equal(spilled.filters, train(tiny.patches(), QUICK).filters)
 
 
-@pytest.mark.parametrize("version", [1, 2])
-def test_released_cells_are_trained_again_from_their_own_record(version):
+@pytest.mark.parametrize(("version", "patches"), [(1, "patches-v1"), (2, "patches-v1"), (3, "patches-v2")])
+def test_released_cells_are_trained_again_from_their_own_record(version, patches):
     stored = Population.load(STORED / f"cells-v{version}.npz")
     settings = replace(stored.run.settings, precision=stored.run.precision, device="cpu")
-    again = train(str(STORED / "patches-v1"), settings, seed=stored.run.seed)
+    again = train(str(STORED / patches), settings, seed=stored.run.seed)
     assert torch.cosine_similarity(again.filters.flatten(1), stored.filters.flatten(1)).min() > 0.99
     assert again.run.synthetic
 
