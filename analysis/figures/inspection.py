@@ -7,6 +7,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure, SubFigure
 
 from capture import InputError, Inspection
+from capture.survey import Survey
 
 from .anaglyph import anaglyph
 from .style import BLUE, GREY, tidy

@@ -363,13 +363,16 @@ class StereoSource:
         """The same source, decoded once into memory as grey."""
         if all(track.held for track in self.tracks):
             return self
-        images: tuple[list[np.ndarray], list[np.ndarray]] = [], []
+        # One block is quicker to get from the system than many, but photographs may differ in size.
+        shape = (len(self.tracks), len(self))
+        images = (
+            np.empty(shape, object) if self.stills else np.empty((*shape, self.height, self.width), np.uint8)
+        )
         for pair in self:
-            images[0].append(pair.left)
-            images[1].append(pair.right)
+            images[0, pair.number], images[1, pair.number] = pair.left, pair.right
             progress("Reading", pair.number + 1, len(self))
-        left = HeldTrack(self.tracks[0], self.frames[:, 0], images[0])
-        right = HeldTrack(self.tracks[1], self.frames[:, 1], images[1])
+        left = HeldTrack(self.tracks[0], self.frames[:, 0], list(images[0]))
+        right = HeldTrack(self.tracks[1], self.frames[:, 1], list(images[1]))
         return replace(self, tracks=(left, right))
 
     @property

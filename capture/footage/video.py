@@ -19,6 +19,7 @@ from ..vision.colour import convert
 from .containers import SYNTHETIC_TAG, check_version, is_mp4, open_video, tags_of
 from .decoding import chosen_frames
 from .images import STORED_BITS, eight_bit, turned, white_level
+from .luma import grey_from_luma, has_plain_luma
 from .packets import Horizon, Listing, list_packets
 from .packing import aspect_in_matroska
 from .settings import FootageSettings
@@ -97,6 +98,8 @@ class VideoTrack(Track):
 
     def _pixels(self, frame: av.VideoFrame, reformatter: VideoReformatter, colour: bool) -> np.ndarray:
         """A frame over its full range: uint8, or uint16 in its own colours if it is deep."""
+        if not colour and has_plain_luma(frame):
+            return grey_from_luma(frame)
         if is_deep(frame):
             pixel_format = "rgb48le" if self.colour else "gray16le"
         else:
