@@ -26,8 +26,8 @@ class Evidence:
         For each seed, the table of the cells learned in that condition. A control has none for `random`.
     lean
         The share of patches that are near, less the share that are far.
-    vergence_is_local
-        Whether each patch pair was verged on a nearby point.
+    patches_are_adapted
+        Whether each patch pair was verged on a nearby point, and their orientations were evened out.
     rng
         Draws the resamplings.
     """
@@ -35,7 +35,7 @@ class Evidence:
     confidence: list[Columns]
     random: list[Columns]
     lean: float
-    vergence_is_local: bool
+    patches_are_adapted: bool
     rng: np.random.Generator
 
     def estimate(self, values: CellValues, statistic: Statistic = np.mean, random: bool = False) -> Estimate:

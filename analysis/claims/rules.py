@@ -192,9 +192,11 @@ CELL_CLAIMS: dict[str, Rule] = {
 
 def imposed(rule: Rule, evidence: Evidence) -> str | None:
     """Why the data could not have answered otherwise, if so."""
+    if rule is coverage and evidence.patches_are_adapted:
+        return "The recipe samples all orientations about equally."
     if rule is not phase_lean:
         return None
-    if evidence.vergence_is_local:
+    if evidence.patches_are_adapted:
         return "Verging on a nearby point sets which side the patches' disparities fall on."
     if abs(evidence.lean) < MIN_LEAN:
         return "The recipe's shift centres the patches' disparities, which leaves no side to lean to."

@@ -68,7 +68,7 @@ def gather_evidence(
             confidence=tables[group, "confidence"],
             random=tables[group, "random"],
             lean=float(np.mean(leans[recipe])),
-            vergence_is_local=recipe == "default",
+            patches_are_adapted=recipe == "default",
             rng=random_generator(seed, number),
         )
     return evidence, recordings["poster"]

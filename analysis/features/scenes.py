@@ -130,7 +130,7 @@ def scene_table(recordings: Sequence[Sequence[Scene]]) -> "pd.DataFrame":
     import pandas as pd  # not at the top: it is slow to load, and measuring does not need it
 
     edges_px = ring_edges_px([scene for scenes in recordings for scene in scenes])
-    rows = []
+    rows: list[dict[str, Any]] = []
     for scenes in recordings:
         photographs = [scene for scene in scenes if scene.photograph]
         for scene in (pooled_scene(scenes), *photographs):

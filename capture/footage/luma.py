@@ -1,5 +1,7 @@
 """Grey frames straight from a video's luma plane, in a third of the time that FFmpeg's converter takes."""
 
+from typing import cast
+
 import av
 import cv2
 import numpy as np
@@ -19,5 +21,5 @@ def has_plain_luma(frame: av.VideoFrame) -> bool:
 def grey_from_luma(frame: av.VideoFrame) -> np.ndarray:
     """Such a frame as uint8 (y, x), over the full range."""
     plane = frame.planes[0]
-    rows = np.frombuffer(plane, np.uint8).reshape(frame.height, plane.line_size)
+    rows = np.frombuffer(cast(bytes, plane), np.uint8).reshape(frame.height, plane.line_size)
     return cv2.LUT(rows[:, : frame.width], TO_FULL_RANGE)

@@ -67,7 +67,7 @@ def test_each_control_spoils_the_posters_training_in_its_own_way(groups):
 
 
 def test_the_lean_is_near_less_far_among_each_groups_own_patches(groups):
-    found = {name: (group.lean, group.vergence_is_local) for name, group in groups.items()}
+    found = {name: (group.lean, group.patches_are_adapted) for name, group in groups.items()}
     assert found.pop("default") == (-0.25, True)
     assert set(found.values()) == {(0.5, False)}
 
