@@ -8,14 +8,15 @@ import numpy as np
 from av.video.reformatter import ColorRange
 
 LUMA_FORMATS = ("yuv420p", "yuv422p", "yuv444p")
+BT601_SPACES = (2, 5, 6)  # FFmpeg's codes: unstated, PAL and NTSC. Other spaces weigh the colours otherwise.
 BLACK, WHITE = 16, 235  # in video of limited range
 TO_FULL_RANGE = np.floor((np.arange(256) - BLACK) * 255 / (WHITE - BLACK) + 0.5).clip(0, 255).astype(np.uint8)
 
 
 def has_plain_luma(frame: av.VideoFrame) -> bool:
-    """Whether the first plane is 8-bit luma of limited range, stored from the top down."""
-    is_limited = frame.color_range != ColorRange.JPEG
-    return frame.format.name in LUMA_FORMATS and is_limited and frame.planes[0].line_size > 0
+    """Whether the first plane is 8-bit BT.601 luma of limited range, stored from the top down."""
+    is_usual = frame.colorspace in BT601_SPACES and frame.color_range != ColorRange.JPEG
+    return frame.format.name in LUMA_FORMATS and is_usual and frame.planes[0].line_size > 0
 
 
 def grey_from_luma(frame: av.VideoFrame) -> np.ndarray:

@@ -168,8 +168,16 @@ def test_a_slight_lean_leaves_no_side(lean, centred):
     assert rules.imposed(rules.phase_lean, evidence([], lean=lean)) == (reason if centred else None)
 
 
-def test_local_vergence_imposes_the_lean_and_nothing_else():
+def test_the_default_recipe_imposes_the_lean_and_the_coverage():
     local = evidence([], lean=0, local=True)
     reason = "Verging on a nearby point sets which side the patches' disparities fall on."
     found = [rules.imposed(rule, local) for rule in rules.CELL_CLAIMS.values()]
-    assert found == [None, None, None, None, reason, None, None]
+    assert found == [
+        None,
+        None,
+        None,
+        "The recipe samples all orientations about equally.",
+        reason,
+        None,
+        None,
+    ]

@@ -82,4 +82,5 @@ def test_the_poster_recipe_leads_and_the_other_groups_stand_beside_it():
     assert all(list(claim["beside"]) == ["default"] for claim in claims)
     reasons = [claim["beside"]["default"]["reason"] for claim in claims]
     assert reasons.pop(4).startswith("Verging")
-    assert reasons == [TOO_FEW] * 6
+    assert reasons.pop(3).startswith("The recipe samples")
+    assert reasons == [TOO_FEW] * 5

@@ -92,7 +92,7 @@ def test_a_caption_has_no_say_and_gives_no_patches():
     assert found(survey) == ["swapped"]
     assert np.quantile(survey.disparities_px, 0.02) > 1
     assert not survey.stretches[0].geometry.corners(8)[:, 200:208, 15:240].any()
-    assert survey.geometry.valid[:, :180].all()
+    assert survey.stretches[0].geometry.valid[:, :180].all()
 
 
 @pytest.mark.parametrize(("order", "swap_eyes"), [(1, True), (-1, False)])

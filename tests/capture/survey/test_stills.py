@@ -34,6 +34,8 @@ def test_each_photograph_is_aligned_on_its_own_and_gives_its_share(tmp_path):
     assert medians_px == pytest.approx(np.c_[DROPS_PX, np.zeros(4)], abs=0.3)
     patches = extract(folder, FEW)
     assert np.bincount(patches.records["frame"]).tolist() == [300] * 4
+    unselected = extract(folder, PatchSettings(samples=1200, condition="random")).records
+    assert np.median(unselected["confidence"].reshape(4, -1), axis=1).min() > 0.85
     assert drifts_of(patches.records).any(1).all() and patches.origin.simulated_share == 1
     assert (patches.recordings[0].stills, patches.recordings[0].findings) == (True, ())
 
