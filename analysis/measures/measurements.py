@@ -115,6 +115,10 @@ class Measurements:
         """Whether the cells are binocular, oriented, invariant and spread over orientations."""
         return judge(self.table)
 
+    def as_cell_file(self) -> CellFile:
+        """The fields that were fitted. By this, measurements serve wherever cells do."""
+        return self.cells
+
     def values(self, column: str) -> np.ndarray:
         """A column without its blanks."""
         values = self[column]

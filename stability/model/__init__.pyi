@@ -2,4 +2,5 @@ from .cellfile import CellFile as CellFile
 from .cellfile import checked_filters as checked_filters
 from .cellfile import read_cells as read_cells
 from .response import activity as activity
+from .response import gain_divisor as gain_divisor
 from .window import gaussian_window as gaussian_window

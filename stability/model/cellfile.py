@@ -36,6 +36,8 @@ class CellFile:
         How the cells were trained, or None.
     provenance
         The record that is stored with them. Nothing is decided by it.
+    estimated
+        Whether the filters are not the model's own, but were estimated from its responses.
     """
 
     filters: np.ndarray
@@ -44,6 +46,7 @@ class CellFile:
     contrast_gain: bool = False
     run: TrainingRun | None = None
     provenance: Record = field(default_factory=dict)
+    estimated: bool = False
 
     @property
     def recordings(self) -> tuple[Recording, ...]:

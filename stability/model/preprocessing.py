@@ -10,7 +10,7 @@ from torch import Tensor
 from capture import InputError
 from capture.support import as_numbers
 
-GAIN_FLOOR = 0.1  # of the mean energy; keeps faint patches from being blown up to noise
+from .response import gain_divisor
 
 
 def as_tensor(given: object, name: str) -> Tensor:
@@ -80,7 +80,7 @@ class Preprocessing(torch.nn.Module):
         """What the gain divides by: the size of both eyes' components, which lie along `dim`."""
         if not self.contrast_gain:
             return 1.0
-        return (components.square().mean(dim, keepdim=True) + GAIN_FLOOR).sqrt()
+        return gain_divisor(components.square().mean(dim, keepdim=True))
 
     def forward(self, patches: Tensor | np.ndarray) -> Tensor:
         """Inputs (..., input) for patches (..., eye, y, x). The left eye's components come first."""

@@ -9,6 +9,7 @@ if TYPE_CHECKING:
 Array = TypeVar("Array", "np.ndarray", "Tensor")
 
 ENERGY_FLOOR = 1e-8  # keeps the root differentiable where a cell is silent
+GAIN_FLOOR = 0.1  # of the mean energy; keeps faint patches from being blown up to noise
 
 
 def activity(drive: Array, subunit_axis: int, floor: float = ENERGY_FLOOR) -> Array:
@@ -30,3 +31,19 @@ def activity(drive: Array, subunit_axis: int, floor: float = ENERGY_FLOOR) -> Ar
     """
     energy = (drive * drive).sum(subunit_axis)
     return (energy + floor) ** 0.5
+
+
+def gain_divisor(mean_energy: Array) -> Array:
+    """What the contrast gain divides by.
+
+    Parameters
+    ----------
+    mean_energy
+        The mean square of both eyes' whitened components.
+
+    Returns
+    -------
+    array or tensor
+        Of the same shape.
+    """
+    return (mean_energy + GAIN_FLOOR) ** 0.5

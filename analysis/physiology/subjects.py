@@ -1,0 +1,117 @@
+"""The subject of an experiment: any model, or linear filters, which answer the same stimuli sooner.
+
+Experiments draw each eye's images in contrast, from -1 (black) to 1 (white). A subject first `see`s them,
+and then responds to pairs of what it has seen. Seeing is linear, so an experiment may add, negate and
+reuse what was seen in place of the images. For a model it changes nothing. For linear filters it applies
+them, which is the shortcut.
+"""
+
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
+from functools import cached_property
+from typing import Self
+
+import numpy as np
+
+from stability.model import activity, gain_divisor
+
+from ..fields.cells import without_mean
+from .models import CheckedModel
+
+LEFT, RIGHT = 0, 1
+MID_GREY = 127.5
+MIN_CONTRAST = 1e-6  # filters that vary by less than this share of their size are blank
+
+
+def grey_levels(left: np.ndarray, right: np.ndarray) -> np.ndarray:
+    """float32 patches (..., eye, y, x) from 0 to 255, from each eye's images (..., y, x) in contrast."""
+    patches = np.stack(np.broadcast_arrays(left, right), axis=-3, dtype=np.float32)
+    patches *= MID_GREY
+    patches += MID_GREY
+    return patches
+
+
+class Subject(ABC):
+    """Some `units` that respond to patches of one `shape` (y, x)."""
+
+    shape: tuple[int, ...]
+    units: int
+
+    @abstractmethod
+    def see(self, images: np.ndarray, eye: int) -> np.ndarray:
+        """What one eye makes of float32 images (..., y, x) in contrast, shaped (..., value)."""
+
+    @abstractmethod
+    def respond(self, left: np.ndarray, right: np.ndarray) -> np.ndarray:
+        """Responses (..., unit) to what the eyes have seen. The two are broadcast against each other."""
+
+    @abstractmethod
+    def only(self, units: Sequence[int]) -> Self:
+        """The subject with just these units."""
+
+    @cached_property
+    def spontaneous(self) -> np.ndarray:
+        """Each unit's response (unit,) to a blank screen."""
+        blank = np.zeros(self.shape, np.float32)
+        return self.respond(self.see(blank, LEFT), self.see(blank, RIGHT))
+
+    def evoked(self, left: np.ndarray, right: np.ndarray) -> np.ndarray:
+        """How far the responses rise above the `spontaneous` ones."""
+        return np.maximum(self.respond(left, right) - self.spontaneous, 0)
+
+
+class AnyModel(Subject):
+    """A model that is known only by its responses."""
+
+    def __init__(self, model: CheckedModel, chosen: Sequence[int] | None = None) -> None:
+        self.model = model
+        self.chosen = np.arange(model.units) if chosen is None else np.asarray(chosen)
+        self.shape, self.units = model.shape, len(self.chosen)
+
+    def see(self, images: np.ndarray, eye: int) -> np.ndarray:
+        return images.reshape(*images.shape[:-2], -1)
+
+    def respond(self, left: np.ndarray, right: np.ndarray) -> np.ndarray:
+        patches = grey_levels(left[..., None], right[..., None])
+        responses = self.model(patches.reshape(-1, 2, *self.shape))
+        return responses[:, self.chosen].reshape(*patches.shape[:-3], self.units)
+
+    def only(self, units: Sequence[int]) -> Self:
+        return type(self)(self.model, self.chosen[units].tolist())
+
+
+class LinearCells(Subject):
+    """Energy cells with known filters (cell, subunit, eye, y, x), and the basis of their gain, if any."""
+
+    def __init__(self, filters: np.ndarray, basis: np.ndarray | None) -> None:
+        self.filters, self.basis = filters, basis
+        self.units, self.subunits = filters.shape[:2]
+        self.shape = filters.shape[-2:]
+        centred = without_mean(filters.astype(float))
+        peaks = abs(centred).max((1, 2, 3, 4))
+        is_blank = peaks <= MIN_CONTRAST * abs(filters).max((1, 2, 3, 4))
+        # Each cell's size is kept apart from its weights, whose squares float32 could not always hold.
+        self.sizes = np.where(is_blank, 0, MID_GREY * peaks)
+        weights = centred / np.where(is_blank, 1, peaks)[:, None, None, None, None]
+        by_eye = weights.swapaxes(0, 2).reshape(2, self.subunits * self.units, -1)
+        components = [] if basis is None else [MID_GREY * basis.reshape(len(basis), -1)]
+        self.rows = [np.concatenate([eye, *components], dtype=np.float32) for eye in by_eye]
+
+    def see(self, images: np.ndarray, eye: int) -> np.ndarray:
+        """The subunits' drives, and then the components that the gain measures."""
+        rows = self.rows[eye]
+        return (images.reshape(-1, rows.shape[1]) @ rows.T).reshape(*images.shape[:-2], len(rows))
+
+    def respond(self, left: np.ndarray, right: np.ndarray) -> np.ndarray:
+        count = self.subunits * self.units
+        drives = left[..., :count] + right[..., :count]
+        responses = activity(drives.reshape(*drives.shape[:-1], self.subunits, self.units), -2, floor=0)
+        if self.basis is not None:
+            left_energy, right_energy = (
+                np.vecdot(eye[..., count:], eye[..., count:]) for eye in (left, right)
+            )
+            responses /= gain_divisor((left_energy + right_energy) / (2 * len(self.basis)))[..., None]
+        return responses * self.sizes
+
+    def only(self, units: Sequence[int]) -> Self:
+        return type(self)(self.filters[units], self.basis)
