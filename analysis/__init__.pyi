@@ -1,4 +1,5 @@
 from . import curriculum as curriculum
+from . import stimuli as stimuli
 from .claims.settings import ReplicationSettings as ReplicationSettings
 from .contest.contest import run_contest as run_contest
 from .contest.map_figure import plot_disparity as plot_disparity
@@ -13,9 +14,11 @@ from .features.report import plot_features as plot_features
 from .features.results import FeatureStability as FeatureStability
 from .features.scene_figure import plot_disparities as plot_disparities
 from .features.settings import FeatureSettings as FeatureSettings
+from .figures.cell import plot_cell as plot_cell
 from .figures.coverage import plot_coverage as plot_coverage
 from .figures.gallery import plot_gallery as plot_gallery
 from .figures.inspection import plot_inspection as plot_inspection
+from .figures.neurons import plot_comparison as plot_comparison
 from .figures.population import plot_population as plot_population
 from .figures.population import plot_training as plot_training
 from .figures.preview import Preview as Preview
@@ -23,5 +26,11 @@ from .figures.report import analyze as analyze
 from .figures.saving import save_figure as save_figure
 from .figures.settings import GallerySettings as GallerySettings
 from .measures.measurements import Measurements as Measurements
-from .measures.measurements import measure as measure
+from .measures.measuring import measure as measure
+from .neurons.comparison import TuningComparison as TuningComparison
+from .neurons.comparison import compare_tuning as compare_tuning
+from .neurons.reading import read_neurons as read_neurons
+from .neurons.recorded import Neurons as Neurons
+from .neurons.recorded import macaque_neurons as macaque_neurons
+from .stimuli.settings import StimulusSettings as StimulusSettings
 from .tables import write_table as write_table

@@ -74,9 +74,8 @@ def learn(
         population = stability.train(
             patches, train_settings, seed=seed, workspace=workspace.saved, progress=progress
         )
-        progress("Measuring", 0, None)
-        measurements = analysis.measure(population, seed=seed)
+        measurements = analysis.measure(population, seed=seed, progress=progress)
         population.save(workspace.results / "cells.npz")
-        analysis.save_figure(analysis.plot_gallery(population), workspace.results / "gallery.png")
+        analysis.save_figure(analysis.plot_gallery(measurements), workspace.results / "gallery.png")
         write_analysis(measurements, workspace.results)
     return Run(population, measurements)

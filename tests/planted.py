@@ -42,3 +42,20 @@ def small(wave_rad=0, frequency_cpp=0.15, *disparities, **others):
 def with_eyes(fields, left, right):
     """Fields (..., eye, y, x) with each eye scaled."""
     return fields * np.array([left, right])[:, None, None]
+
+
+def drives(cells, patches):
+    """(patch, cell, subunit), for patches in grey levels."""
+    contrast = np.asarray(patches).reshape(len(patches), -1) / 127.5 - 1
+    weights = np.reshape(cells, (-1, contrast.shape[1])).astype(contrast.dtype)
+    return (contrast @ weights.T).reshape(len(patches), *np.shape(cells)[:2])
+
+
+def energy_model(cells, power=1):
+    """A plain function: the cells' energies, raised to a power."""
+    return lambda patches: (drives(cells, patches) ** 2).sum(2) ** power
+
+
+def simple_model(cells):
+    """A plain function: each cell's first subunit, half-wave rectified."""
+    return lambda patches: drives(cells, patches)[..., 0].clip(0)

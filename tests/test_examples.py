@@ -13,6 +13,7 @@ EXPECTED = {
     "train_from_video": "100 cells of 2 subunits",
     "record_cameras": "pairs of 320x240",
     "gallery_in_your_figure": None,  # it only draws
+    "network_beside_v1": "Distance from macaque V1: 0.",
     "phase_and_position": "hybrid",
     "rank_features": "colour",
     "own_curriculum": "'model': 'M2M'",

@@ -13,7 +13,7 @@ from capture.survey import Recipe
 from stability import TrainSettings, train
 
 from ..fields.columns import Columns
-from ..measures.measurements import measure
+from ..measures.measuring import measure
 from .evidence import Evidence
 from .settings import ReplicationSettings
 

@@ -14,7 +14,7 @@ from ..fields.cells import Cells, as_cells
 from ..fields.columns import defined
 from ..fields.disparity import CLASSES
 from ..measures.measurements import Measurements
-from ..physiology.disparity_tuning import SHAPES
+from ..physiology.curve_centres import SHAPES
 from .style import BLUE, GREEN, GREY, ORANGE, PURPLE, RED, mark_synthetic, panels, tidy
 
 PI_TICKS = np.pi * np.array([-1, -0.5, 0, 0.5, 1]), ["\N{MINUS SIGN}π", "\N{MINUS SIGN}π/2", "0", "π/2", "π"]

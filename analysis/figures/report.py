@@ -6,23 +6,33 @@ from typing import Any
 
 import numpy as np
 
-from capture.support import AnyPath, Inputs, staged_folder
+from capture.support import AnyPath, Inputs, Progress, silent, staged_folder
 
-from ..fields.cells import Cells, as_cells
+from ..fields.cells import Cells
 from ..fields.columns import defined
-from ..measures.measurements import Measurements, measure
+from ..measures.measurements import Measurements
+from ..measures.measuring import measure, subject_of
+from ..neurons.comparison import as_neurons, compare_tuning
+from ..neurons.recorded import Neurons, macaque_neurons
 from ..physiology.gratings import FREQUENCIES_CPP, ORIENTATIONS_DEG
+from ..physiology.models import Model
+from ..stimuli.settings import StimulusSettings
+from ..tables import write_table
 from .gallery import blocks, plot_gallery
+from .neurons import plot_comparison
 from .pages import SMALLEST_PEAK, embedded_svg, signed_image, write_page
 from .population import plot_population, plot_training
 from .saving import save_figure
+from .style import mark_synthetic
 
 TABLE = "cells.csv"
 GALLERY = "gallery.pdf"
 POPULATION = "population.svg"
 TRAINING = "training.svg"
 PAGE = "report.html"
-RESULTS = (TABLE, GALLERY, POPULATION, TRAINING, PAGE)
+CURVES = "curves.csv"
+NEURONS = "neurons.svg"
+RESULTS = (TABLE, CURVES, GALLERY, POPULATION, NEURONS, TRAINING, PAGE)
 
 ONE_FIELD = re.compile(r"subunit\d")  # the columns of a single field's fit, which the page leaves out
 CURVE_DECIMALS = 3
@@ -49,13 +59,14 @@ def cell_pictures(measured: Measurements, cell: int) -> dict[str, str]:
         "fit": signed_image(blocks(fitted), peak),
         "residual": signed_image(blocks(fields - fitted), peak),
         "interaction": signed_image(left_across_right_up),
-        "surface": signed_image(measured.stereograms.surface[cell], 1),
+        "surface": signed_image(measured.surfaces[cell], 1),
     }
 
 
 def on_one_scale(*curves: np.ndarray) -> list[list[float]]:
-    """The curves of one chart, as shares of the highest."""
-    scaled = np.array(curves, float) / max(np.max(curves), SMALLEST_PEAK)
+    """The curves of one chart, as shares of the highest. Curves that go below zero are raised to it."""
+    raised = np.array(curves, float) - np.min(curves, initial=0)
+    scaled = raised / max(raised.max(), SMALLEST_PEAK)
     return scaled.round(CURVE_DECIMALS).tolist()
 
 
@@ -71,6 +82,18 @@ def cell_curves(measured: Measurements, cell: int) -> dict[str, list[list[float]
     }
 
 
+def nearest_curves(measured: Measurements) -> dict[str, dict[str, list[float]]]:
+    """The curves of the neurons that are nearest to some cell, by their names."""
+    v1, curves = macaque_neurons("V1"), {}
+    for name in np.unique(measured.values("nearest_neuron")).tolist():
+        disparities_deg, responses = v1.curve_of(name)
+        curves[name] = {
+            "disparities": disparities_deg.round(2).tolist(),
+            "responses": on_one_scale(responses)[0],
+        }
+    return curves
+
+
 def gallery_data(measured: Measurements) -> dict[str, Any]:
     """What `gallery.js` needs to draw every cell."""
     axes = {
@@ -83,10 +106,10 @@ def gallery_data(measured: Measurements) -> dict[str, Any]:
     for cell in range(len(measured)):
         values = cell_values(measured, cell)
         entries.append({"values": values, **cell_pictures(measured, cell), **cell_curves(measured, cell)})
-    return {"axes": axes, "cells": entries}
+    return {"axes": axes, "cells": entries, "neurons": nearest_curves(measured)}
 
 
-def write_analysis(measured: Measurements, folder: Path) -> None:
+def write_analysis(measured: Measurements, folder: Path, neurons: Neurons | None = None) -> None:
     """Write the files of `RESULTS`.
 
     Parameters
@@ -95,10 +118,19 @@ def write_analysis(measured: Measurements, folder: Path) -> None:
         What `measure` returns. Cells without a record of their training get no `training.svg`.
     folder
         A folder that holds none of those files yet.
+    neurons
+        A user's own, which take the place of macaque V1 in the figure.
     """
     cells = measured.cells
     measured.to_csv(folder / TABLE)
-    save_figure(plot_gallery(cells), folder / GALLERY)
+    write_table(measured.curves(), folder / CURVES)
+    comparisons = [measured.beside_v1, compare_tuning(measured, "V2")]
+    if neurons is not None:
+        comparisons.insert(0, compare_tuning(measured, neurons))
+    beside_neurons = plot_comparison(comparisons[0], label="these cells")
+    mark_synthetic(beside_neurons, cells.synthetic)
+    save_figure(beside_neurons, folder / NEURONS)
+    save_figure(plot_gallery(measured), folder / GALLERY)
     save_figure(plot_population(measured), folder / POPULATION)
     if cells.run:
         save_figure(plot_training(cells), folder / TRAINING)
@@ -110,22 +142,34 @@ def write_analysis(measured: Measurements, folder: Path) -> None:
         run=cells.run,
         recordings=cells.recordings,
         population_figure=embedded_svg(folder / POPULATION),
+        neurons_figure=embedded_svg(folder / NEURONS),
+        comparisons=[comparison.summary() for comparison in comparisons],
         training_figure=embedded_svg(folder / TRAINING) if cells.run else None,
         data=gallery_data(measured),
     )
 
 
-def analyze(cells: Cells, output: AnyPath, *, seed: int = 0, force: bool = False) -> Measurements:
-    """Measure cells, and write `cells.csv`, vector figures and `report.html`.
+def analyze(
+    cells: "Cells | Model",
+    output: AnyPath,
+    size_px: int | None = None,
+    stimuli: StimulusSettings | None = None,
+    *,
+    neurons: "Neurons | AnyPath | None" = None,
+    seed: int = 0,
+    force: bool = False,
+    progress: Progress = silent,
+) -> Measurements:
+    """Measure cells, and write `cells.csv`, `curves.csv`, vector figures and `report.html`.
 
     Parameters
     ----------
-    cells
-        A `Population`, the path of a `cells.npz`, or filters shaped (cell, subunit, eye, y, x).
+    cells, size_px, stimuli, seed, progress
+        As for `measure`, which takes any model.
     output
         The folder to write in.
-    seed
-        Draws the random dots.
+    neurons
+        Recorded neurons of your own, or their CSV file, to compare with as well as the macaque's.
     force
         Whether to replace earlier results.
 
@@ -134,11 +178,10 @@ def analyze(cells: Cells, output: AnyPath, *, seed: int = 0, force: bool = False
     Measurements
         The same as `measure` returns.
     """
-    loaded = as_cells(cells)
-    names = list(RESULTS)
-    if loaded.run is None:
-        names.remove(TRAINING)
-    with staged_folder(output, names, force, Inputs.of_files(cells)) as scratch:
-        measured = measure(loaded, seed=seed)
-        write_analysis(measured, scratch)
+    own = None if neurons is None else as_neurons(neurons)
+    _, known = subject_of(cells, size_px)
+    names = [name for name in RESULTS if name != TRAINING or (known and known.run)]
+    with staged_folder(output, names, force, Inputs.of_files(cells, neurons)) as scratch:
+        measured = measure(cells, size_px, stimuli, seed=seed, progress=progress)
+        write_analysis(measured, scratch, own)
     return measured

@@ -1,34 +1,32 @@
-"""`measure`, and the `Measurements` that it returns."""
+"""The `Measurements` that `measure` returns."""
 
 from collections import Counter
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 from difflib import get_close_matches
+from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from capture import InputError
-from capture.support import AnyPath, random_generator
+from capture.support import AnyPath
 from stability.model import CellFile
 
-from ..fields.binocular import MONOCULAR, CellFits, fit_cells
-from ..fields.cells import MAX_CELLS, Cells, Waves, as_cells, spectral_peaks
+from ..fields.binocular import MONOCULAR, CellFits
 from ..fields.columns import Columns, defined, is_text
-from ..fields.window_bias import kept_share
-from ..physiology.bars import Bars, flashed_bars
-from ..physiology.gratings import Gratings, drifting_gratings
-from ..physiology.stereograms import Stereograms, random_dots
+from ..neurons.comparison import TuningComparison, compare_tuning
+from ..physiology.bars import Bars
+from ..physiology.gratings import Gratings
+from ..physiology.stereograms import Stereograms
+from ..stimuli.settings import StimulusSettings
 from ..tables import write_table
-from .table import cell_table
+from .curves import curve_table
 from .verdict import Verdict, judge
 
 if TYPE_CHECKING:
     import pandas as pd
 
-MAX_SUBUNITS = 16
-MIN_SIDE_PX, MAX_SIDE_PX = 6, 256
-SMALLEST_PEAK = 1e-300  # so that a blank cell is not divided by zero
 WELL_FITTED = 0.8  # the R^2 that both eyes need for a cell's prediction to be judged
 SUMMARISED = (
     "r_squared",
@@ -66,17 +64,21 @@ class Measurements:
     table
         Each column, by its name.
     cells
-        The cells that were measured.
+        The `filters` that were fitted. For a model that has none of its own, they are `estimated`.
     fits
         The Gabor fits of the `left`, the `right` and the `dominant` eye.
     gratings
-        The tuning curves `by_orientation` and `by_frequency`, shaped (cell, condition).
+        The tuning curves `by_orientation`, `by_frequency` and `by_phase`, shaped (cell, condition).
     bars
         The response `by_position` (cell, position) at `positions_px`, and the eyes' `interaction`.
     stereograms
         The tuning to `correlated` and `anticorrelated` dots (cell, disparity) at `disparities_px`.
+    surfaces
+        The fields' tuning to both disparities (cell, vertical, horizontal), with zero in the middle.
     position_share_kept
         The share of a position disparity that the preprocessing leaves, or None if it is unknown.
+    stimuli
+        The settings of the experiments.
     """
 
     table: Columns
@@ -85,7 +87,9 @@ class Measurements:
     gratings: Gratings
     bars: Bars
     stereograms: Stereograms
+    surfaces: np.ndarray
     position_share_kept: float | None
+    stimuli: StimulusSettings
 
     def __len__(self) -> int:
         return len(self.cells.filters)
@@ -115,6 +119,11 @@ class Measurements:
         """Whether the cells are binocular, oriented, invariant and spread over orientations."""
         return judge(self.table)
 
+    @cached_property
+    def beside_v1(self) -> TuningComparison:
+        """How far the shapes of the tuning curves are from those of macaque V1."""
+        return compare_tuning(self)
+
     def as_cell_file(self) -> CellFile:
         """The fields that were fitted. By this, measurements serve wherever cells do."""
         return self.cells
@@ -141,6 +150,9 @@ class Measurements:
             "cells": len(self),
             "synthetic": self.cells.synthetic,
             "verdict": self.verdict.record(),
+            "fields_estimated": self.cells.estimated,
+            "stimuli": asdict(self.stimuli),
+            "beside_v1": self.beside_v1.summary(),
             "failed_fits": int((~self.fits.dominant.good).sum()),
             "nearly_monocular": int((abs(self["ocular_dominance"]) > MONOCULAR).sum()),
             "median": {name: median(self[name]) for name in SUMMARISED},
@@ -162,7 +174,7 @@ class Measurements:
         -------
         pandas.DataFrame
             A row for each cell, with blanks as missing values. The measures are followed by `footage`,
-            the names of the recordings, and by whether any of them was `synthetic`.
+            the names of the recordings, by whether any of them was `synthetic`, and by `fields_estimated`.
         """
         import pandas as pd  # not at the top: it is slow to load, and measuring does not need it
 
@@ -172,76 +184,21 @@ class Measurements:
         run = self.cells.run
         columns["footage"] = "; ".join(recording.name for recording in run.recordings) if run else None
         columns["synthetic"] = run.synthetic if run else None
+        columns["fields_estimated"] = self.cells.estimated
         return pd.DataFrame(columns)
+
+    def curves(self) -> "pd.DataFrame":
+        """The table of `curves.csv`: every point of every tuning curve.
+
+        Returns
+        -------
+        pandas.DataFrame
+            With the columns `cell`, `stimulus`, `axis`, `value` and its `unit`, `response` and, for dots, its
+            `standard_error`. Where a pixel's angle is known, `value_in_degrees` gives disparities and
+            positions in degrees, and frequencies in cycles a degree.
+        """
+        return curve_table(self.gratings, self.bars, self.stereograms, self.stimuli.deg_per_px)
 
     def to_csv(self, path: AnyPath, *, force: bool = False) -> None:
         """Write `to_frame()` as a `.csv` file. One that exists needs `force`."""
         write_table(self.to_frame(), path, force)
-
-
-def check_size(filters: np.ndarray) -> None:
-    """Refuse fields that are too small to fit, or too large for memory."""
-    count, subunits, _, height, width = filters.shape
-    sides_fit = min(height, width) >= MIN_SIDE_PX and max(height, width) <= MAX_SIDE_PX
-    if count > MAX_CELLS or subunits > MAX_SUBUNITS or not sides_fit:
-        raise InputError(
-            f"Fields shaped {filters.shape} cannot be measured. The limits are {MAX_CELLS} cells, "
-            f"{MAX_SUBUNITS} subunits, and sides of {MIN_SIDE_PX} to {MAX_SIDE_PX} px."
-        )
-
-
-def standardised(filters: np.ndarray) -> np.ndarray:
-    """As float32, with each field's mean removed and each cell's largest weight scaled to 1."""
-    centred = filters - filters.mean((3, 4), float, keepdims=True)
-    peak = abs(centred).max((1, 2, 3, 4), keepdims=True)
-    return (centred / np.maximum(peak, SMALLEST_PEAK)).astype(np.float32)
-
-
-def best_waves(filters: np.ndarray, fits: CellFits) -> Waves:
-    """Each cell's fitted wave, which is finer than the spectrum's grid; or failing that, its peak."""
-    x_cpp, y_cpp = np.where(fits.dominant.good, fits.dominant.waves, spectral_peaks(filters))
-    return Waves(x_cpp, y_cpp)
-
-
-def position_share(cells: CellFile, fits: CellFits) -> float | None:
-    """What the preprocessing leaves of a position disparity, where the preprocessing is known."""
-    fitted = fits.dominant.good
-    if cells.basis is None or not cells.window_sd_px or not fitted.any():
-        return None
-    return kept_share(cells.basis, cells.window_sd_px, fits.dominant[fitted].waves)
-
-
-def measure(cells: Cells, *, seed: int = 0) -> Measurements:
-    """Fit every cell with Gabor functions, and test it with gratings, bars and random dots.
-
-    Parameters
-    ----------
-    cells
-        A `Population`, the path of a `cells.npz`, or filters shaped (cell, subunit, eye, y, x) with the
-        left eye first.
-    seed
-        Draws the random dots.
-
-    Returns
-    -------
-    Measurements
-        A value of each measure for each cell. Disparity is left minus right, and positive is near.
-
-    Examples
-    --------
-    >>> measure(np.random.default_rng(0).normal(size=(3, 2, 2, 16, 16)))["ddi"].shape
-    (3,)
-    """
-    cells = as_cells(cells)
-    check_size(cells.filters)
-    rng = random_generator(seed)
-
-    fits = fit_cells(cells.filters)
-    share = position_share(cells, fits)
-    filters = standardised(cells.filters)
-    best = best_waves(filters, fits)
-    gratings = drifting_gratings(filters, best)
-    bars = flashed_bars(filters, best)
-    stereograms = random_dots(filters, rng)
-    table = cell_table(cells, fits, gratings, bars, stereograms, share)
-    return Measurements(table, cells, fits, gratings, bars, stereograms, share)

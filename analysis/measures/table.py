@@ -11,9 +11,11 @@ disparity_class, predicted_disparity_px            fields/disparity.py
 quadrature, subunit*                               fields/subunits.py
 grating_*, orientation_selectivity, f1_f0, f2_f0   physiology/gratings.py
 position_invariance                                physiology/bars.py
-ddi, preferred_disparity_px, tuning_class          physiology/disparity_tuning.py
-anticorrelated_ratio                               physiology/disparity_tuning.py
-peak_*_disparity_px                                physiology/stereograms.py
+ddi, anticorrelated_ratio, rate_exponent           physiology/stereograms.py
+preferred_*, tuning_class                          physiology/curve_centres.py
+the other tuning_*                                 physiology/curve_shapes.py
+nearest_neuron                                     neurons/distance.py
+peak_*_disparity_px                                measures/surfaces.py
 *_disparity_deg, frequency_cpd                     here
 =================================================  ==============================
 """
@@ -30,15 +32,15 @@ from ..fields.columns import Columns, blank_unless, defined
 from ..fields.disparity import disparity_columns
 from ..fields.shape import shape_columns
 from ..fields.subunits import quadrature, subunit_columns
-from ..physiology.bars import Bars
-from ..physiology.gratings import Gratings
-from ..physiology.stereograms import Stereograms
+from ..neurons.distance import nearest
+from ..neurons.recorded import macaque_neurons
+from .surfaces import peak_columns
 
 IN_DEGREES = ("position_disparity_px", "vertical_position_disparity_px", "preferred_disparity_px")
 MAX_ANGLE_SPREAD = 0.02  # of their mean, between the pixels of several recordings
 
 
-def deg_per_px(recordings: Sequence[Recording]) -> float | None:
+def pixel_angle_deg(recordings: Sequence[Recording]) -> float | None:
     """The angle of a patch's pixel, if all recordings were calibrated and agree on it."""
     angles = []
     for recording in recordings:
@@ -51,9 +53,8 @@ def deg_per_px(recordings: Sequence[Recording]) -> float | None:
     return mean if np.ptp(angles) < MAX_ANGLE_SPREAD * mean else None
 
 
-def degree_columns(table: Columns, recordings: Sequence[Recording]) -> Columns:
+def degree_columns(table: Columns, pixel_deg: float | None) -> Columns:
     """Disparities in degrees and frequency in cycles a degree, or nothing if a pixel's angle is unknown."""
-    pixel_deg = deg_per_px(recordings)
     if pixel_deg is None:
         return {}
     columns = {name.replace("_px", "_deg"): table[name] * pixel_deg for name in IN_DEGREES}
@@ -64,12 +65,12 @@ def degree_columns(table: Columns, recordings: Sequence[Recording]) -> Columns:
 def cell_table(
     cells: CellFile,
     fits: CellFits,
-    gratings: Gratings,
-    bars: Bars,
-    stereograms: Stereograms,
+    experiments: Columns,
+    surfaces: np.ndarray,
     kept_share: float | None,
+    pixel_deg: float | None,
 ) -> Columns:
-    """All columns. Gratings and bars follow the fitted wave, so they are blank where the fit failed."""
+    """All columns: those of the fields, those of the `experiments`, and then those of each subunit."""
     fitted = fits.dominant.good
     has_field = defined(fits.dominant.r_squared)
     table = {
@@ -81,10 +82,10 @@ def cell_table(
         **disparity_columns(fits, kept_share),
         "left_r_squared": fits.left.r_squared,
         "right_r_squared": fits.right.r_squared,
-        **blank_unless(fitted, gratings.columns),
-        **blank_unless(fitted, bars.columns),
-        **blank_unless(has_field, stereograms.columns),
+        **experiments,
+        "nearest_neuron": nearest(experiments, macaque_neurons("V1").table),
+        **blank_unless(has_field, peak_columns(surfaces)),
     }
-    table |= degree_columns(table, cells.recordings)
+    table |= degree_columns(table, pixel_deg)
     table |= subunit_columns(cells.filters, fits)
     return table

@@ -1,4 +1,1 @@
-"""A physiologist's stimuli, shown to the cells: gratings, bars and random-dot stereograms.
-
-The contrast gain is left out. All cells share it, and it belongs to the preprocessing.
-"""
+"""Experiments that know a model by its responses alone: gratings, bars, random dots and noise."""

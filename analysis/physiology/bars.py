@@ -4,50 +4,50 @@ from typing import NamedTuple
 
 import numpy as np
 
-from stability.model import activity
+from ..fields.columns import Columns, defined, ratio
+from ..stimuli.images import bar_images
+from .peaks import peak_position
+from .subjects import LEFT, RIGHT, Subject
 
-from ..fields.cells import Waves, pixel_positions
-from ..fields.columns import Columns, ratio
-
-BAR_SD_PX = 0.6
-BAR_STEP_PX = 0.5
-INTERACTION_STRIDE = 2  # the interaction is mapped at every other position: at whole pixels apart
-MAX_SQUARED_SDS = 60  # a bar's tail is cut off here, before it underflows
+FINEST_STEP_PX, MOST_STEPS = 0.5, 80
+INTERACTION_STRIDE = 2  # the interaction is mapped at every other position
+INTERACTION_STEP_DEG = 15  # and at the nearest of these orientations, so that units share its many stimuli
 INVARIANCE_REACH_CYCLES = 0.3
 
 
 class Bars(NamedTuple):
-    """Responses to a bar of each cell's best orientation, across its stripes."""
+    """Responses to a bar of each unit's best orientation, across its stripes."""
 
     positions_px: np.ndarray
-    by_position: np.ndarray  # (cell, position), in the dominant eye
-    interaction: np.ndarray  # (cell, left position, right position): like bars minus opposite bars
+    by_position: np.ndarray  # (unit, position), in the dominant eye
+    interaction: np.ndarray  # (unit, left position, right position): like bars minus opposite bars
     columns: Columns
 
 
-def bar_drives(cell: np.ndarray, angle_rad: float, positions_px: np.ndarray) -> np.ndarray:
-    """(eye, subunit, position): the drive of one cell by a bright bar, moved in the direction `angle_rad`."""
-    x, y = map(np.ravel, pixel_positions(cell.shape[-2:], np.float32))
-    across_px = x * float(np.cos(angle_rad)) + y * float(np.sin(angle_rad))
-    squared_sds = ((across_px[:, None] - positions_px) / BAR_SD_PX) ** 2
-    bars = np.exp(-0.5 * np.minimum(squared_sds, MAX_SQUARED_SDS))
-    subunits, eyes = cell.shape[:2]
-    return (cell.reshape(subunits, eyes, -1) @ bars).swapaxes(0, 1)
+def bar_positions_px(shape: tuple[int, ...]) -> np.ndarray:
+    """Positions from one side of the patch to the other."""
+    side_px = max(shape)
+    return np.linspace(-side_px / 2, side_px / 2, min(round(side_px / FINEST_STEP_PX), MOST_STEPS) + 1)
 
 
-def binocular_interaction(drives: np.ndarray) -> np.ndarray:
-    """(left position, right position): the energy for two bright bars, less that for a bright and a dark.
+def monocular_response(unit: Subject, images: np.ndarray, eye: int) -> np.ndarray:
+    """One unit's response to each bar (position, y, x) in one eye: bright or dark, whichever gives more."""
+    bright = unit.see(images, eye)
+    seen = np.stack([bright, -bright])
+    blank = np.zeros(seen.shape[-1], np.float32)
+    responses = unit.evoked(seen, blank) if eye == LEFT else unit.evoked(blank, seen)
+    return responses.max(0)[:, 0]
 
-    With L and R a subunit's drives, that is (L + R)^2 - (L - R)^2 = 4 L R, summed over the subunits.
-    """
-    left, right = drives[:, :, ::INTERACTION_STRIDE]
-    return 4 * left.T @ right
 
-
-def dominant_response(drives: np.ndarray) -> np.ndarray:
-    """The response at each position, in the eye that the bars drive more."""
-    eye = np.linalg.norm(drives, axis=(1, 2)).argmax()
-    return activity(drives[eye], subunit_axis=0, floor=0)
+def binocular_interaction(subject: Subject, images: np.ndarray, exponents: np.ndarray) -> np.ndarray:
+    """(unit, left, right position): the rate for two bright bars, less that for a bright and a dark."""
+    right = subject.see(images, RIGHT)
+    like_and_opposite = np.stack([right, -right])
+    rows = []
+    for left in subject.see(images, LEFT):
+        like, opposite = subject.respond(left, like_and_opposite) ** exponents
+        rows.append(like - opposite)
+    return np.array(rows).transpose(2, 0, 1)
 
 
 def position_invariance(response: np.ndarray, positions_px: np.ndarray, frequency_cpp: float) -> np.ndarray:
@@ -55,21 +55,34 @@ def position_invariance(response: np.ndarray, positions_px: np.ndarray, frequenc
 
     A simple cell falls silent a quarter cycle from its best position; a complex one does not.
     """
-    best_px = positions_px[response.argmax()]
-    near_best = abs(positions_px - best_px) * frequency_cpp <= INVARIANCE_REACH_CYCLES
-    return ratio(response[near_best].min(), response.max())
+    (best_px,) = np.interp(peak_position(response[None]), np.arange(len(response)), positions_px)
+    reach_px = INVARIANCE_REACH_CYCLES / frequency_cpp
+    within = response[abs(positions_px - best_px) <= reach_px]
+    at_ends = np.interp([best_px - reach_px, best_px + reach_px], positions_px, response)
+    return ratio(np.min([*within, *at_ends]), response.max())
 
 
-def flashed_bars(filters: np.ndarray, best: Waves) -> Bars:
-    """Step a bar that lies along each cell's `best` stripes across the whole patch."""
-    reach_px = max(filters.shape[-2:]) / 2
-    positions_px = np.arange(-reach_px, reach_px + BAR_STEP_PX, BAR_STEP_PX, dtype=np.float32)
-    by_position, interaction, invariance = [], [], []
-    for cell, angle_rad, frequency_cpp in zip(filters, best.angle_rad, best.frequency_cpp):
-        drives = bar_drives(cell, angle_rad, positions_px)
-        response = dominant_response(drives)
-        by_position.append(response)
-        interaction.append(binocular_interaction(drives))
-        invariance.append(position_invariance(response, positions_px, frequency_cpp))
-    columns = {"position_invariance": np.array(invariance)}
-    return Bars(positions_px, np.array(by_position), np.array(interaction), columns)
+def flashed_bars(subject: Subject, best: Columns, exponents: np.ndarray, contrast: float) -> Bars:
+    """Step a bar along each unit's `best` grating, which is given by the columns of that experiment.
+
+    `exponents` (unit,) make rates of the responses.
+    """
+    positions_px = bar_positions_px(subject.shape)
+    orientations_deg = best["grating_orientation_deg"]
+    by_position = np.zeros((subject.units, len(positions_px)))
+    invariance = np.full(subject.units, np.nan)
+    for unit in np.flatnonzero(defined(orientations_deg)).tolist():
+        eye = RIGHT if best["grating_ocular_dominance"][unit] < 0 else LEFT
+        images = contrast * bar_images(subject.shape, orientations_deg[unit], positions_px)
+        by_position[unit] = monocular_response(subject.only([unit]), images, eye)
+        frequency_cpp = best["grating_frequency_cpp"][unit]
+        invariance[unit] = position_invariance(by_position[unit], positions_px, frequency_cpp)
+
+    paired_px = positions_px[::INTERACTION_STRIDE]
+    shared_deg = INTERACTION_STEP_DEG * np.round(orientations_deg / INTERACTION_STEP_DEG) % 180
+    interaction = np.zeros((subject.units, len(paired_px), len(paired_px)))
+    for orientation_deg in np.unique(shared_deg[defined(shared_deg)]):
+        units = np.flatnonzero(shared_deg == orientation_deg).tolist()
+        images = contrast * bar_images(subject.shape, orientation_deg, paired_px)
+        interaction[units] = binocular_interaction(subject.only(units), images, exponents[units])
+    return Bars(positions_px, by_position, interaction, {"position_invariance": invariance})

@@ -1,122 +1,148 @@
-"""Random-dot stereograms: the response at each disparity, to matched, inverted and unrelated eyes."""
+"""Random-dot stereograms: whether a unit is tuned to disparity, to which, and how it takes inverted dots."""
 
 from typing import NamedTuple
 
 import numpy as np
+from scipy.special import fdtrc
 
-from stability.model import activity
+from capture import InputError
 
-from ..fields.cells import interocular_correlation
-from ..fields.columns import Columns, blank_unless
-from .disparity_tuning import anticorrelated_ratio, ddi, peak_position, preferred_disparity_px, tuning_class
+from ..fields.columns import Columns, blank_unless, ratio
+from ..stimuli.settings import StimulusSettings
+from .curve_centres import centre_columns
+from .curve_shapes import shape_columns
+from .dot_responses import DotResponses, Moments, dot_responses
+from .subjects import Subject
 
-TRIALS = 1000
-DOT_LEVELS = np.array([-1, 1], np.float32)
 DISPARITY_REACH = 0.4  # of the patch's width
-MIN_REACH_PX = 2
-MIN_DDI = 0.2  # a cell below it counts as untuned
-MIN_SURFACE_PEAK = 0.3  # a lower peak, as a share of the baseline energy, is given no position
+FEWEST_STEPS = 3  # either way, since a Gabor function has six parameters
+MAX_CHANCE = 0.01
+# Random binocular fields are somewhat tuned too. A unit counts as tuned if it passes them by either measure.
+MIN_DDI, MIN_DEPTH = 0.35, 0.65
+MIN_ROOT_RANGE = 0.25  # over its mean. The shape of a shallower curve is mostly noise.
+LEAST_VARIATION = 1e-6  # of a unit's response; less is rounding
 
 
 class Stereograms(NamedTuple):
-    """Mean responses (cell, disparity) to random dots."""
+    """Mean responses (unit, disparity) to random dots."""
 
     disparities_px: np.ndarray
     correlated: np.ndarray
     anticorrelated: np.ndarray
-    uncorrelated: np.ndarray  # (cell,)
-    surface: np.ndarray  # (cell, vertical, horizontal): exact mean energy over its baseline, less 1
+    uncorrelated: np.ndarray  # (unit,)
+    standard_errors: np.ndarray  # (2, unit, disparity): of the correlated and the anticorrelated means
+    rates: np.ndarray  # to correlated dots: what the measures are taken from
+    exponents: np.ndarray  # (unit,): the power of the response that is its rate
     columns: Columns
 
 
-class DotResponses(NamedTuple):
-    """Statistics over trials, each shaped (cell, disparity)."""
-
-    correlated: np.ndarray  # the mean response where the eyes see the same dots,
-    anticorrelated: np.ndarray  # where the right eye's are inverted,
-    unrelated: np.ndarray  # and where they are another trial's
-    root_mean: np.ndarray  # of the square root of the response to correlated dots
-    root_variance: np.ndarray
-
-
-def drives_by_window(filters: np.ndarray, dots: np.ndarray) -> list[np.ndarray]:
-    """Drives (eye, trial, subunit, cell) by each window of dots (trial, y, x) that is as wide as a field."""
-    count, subunits, eyes, height, width = filters.shape
-    trials, _, dots_width = dots.shape
-    weights = filters.transpose(2, 3, 4, 1, 0).reshape(eyes, height * width, subunits * count)
-    drives = []
-    for start in range(dots_width - width + 1):
-        window = dots[..., start : start + width].reshape(trials, height * width)
-        drives.append((window @ weights).reshape(eyes, trials, subunits, count))
-    return drives
+def tested_disparities_px(width_px: int, settings: StimulusSettings) -> np.ndarray:
+    """The multiples of the step that lie within the range."""
+    step_px = settings.disparity_step_px
+    reach_px = settings.disparity_range_px or max(round(DISPARITY_REACH * width_px), FEWEST_STEPS * step_px)
+    steps = reach_px // step_px
+    if steps < FEWEST_STEPS:
+        raise InputError(
+            f"A tuning curve needs a disparity range of at least {FEWEST_STEPS} steps: "
+            f"{FEWEST_STEPS * step_px} px, not {reach_px}."
+        )
+    return step_px * np.arange(-steps, steps + 1)
 
 
-def dot_responses(filters: np.ndarray, disparities_px: np.ndarray, rng: np.random.Generator) -> DotResponses:
-    """Show `TRIALS` stereograms at each disparity.
+def ddi(root: Moments) -> np.ndarray:
+    """The discrimination index of Prince et al. (2002): (max - min) / (max - min + 2 RMS error).
 
-    Each eye sees the dots through every window once, and each disparity pairs two windows.
+    It is taken on the square root of the response.
     """
-    count, _, _, height, width = filters.shape
-    spare_px = disparities_px.max() + 1
-    dots = rng.choice(DOT_LEVELS, (TRIALS, height, width + spare_px))
-    drives = drives_by_window(filters, dots)
-
-    found = DotResponses(*np.empty((len(DotResponses._fields), count, len(disparities_px))))
-    for place, disparity_px in enumerate(disparities_px):
-        # The right eye's window starts further along, so each dot lies further left in it.
-        left_start = (spare_px - disparity_px) // 2
-        left = drives[left_start][0]
-        right = drives[left_start + disparity_px][1]
-        right_of_other_trial = np.roll(right, 1, axis=0)
-
-        response = activity(left + right, subunit_axis=1, floor=0)
-        root = np.sqrt(response)
-        found.correlated[:, place] = response.mean(0)
-        found.anticorrelated[:, place] = activity(left - right, subunit_axis=1, floor=0).mean(0)
-        found.unrelated[:, place] = activity(left + right_of_other_trial, subunit_axis=1, floor=0).mean(0)
-        found.root_mean[:, place] = root.mean(0)
-        found.root_variance[:, place] = root.var(0, ddof=1)
-    return found
+    depth = np.ptp(root.mean, axis=1)
+    rms_error = np.sqrt(root.variance.mean(1))
+    return ratio(depth, depth + 2 * rms_error)
 
 
-def disparity_surface(filters: np.ndarray, reach_px: int) -> np.ndarray:
-    """(cell, vertical, horizontal): the interocular correlation within a reach of zero disparity."""
-    height, width = filters.shape[-2:]
-    rise_px = min(reach_px, height - 1)
-    rows = slice(height - rise_px, height + rise_px + 1)
-    columns = slice(width - reach_px, width + reach_px + 1)
-    return interocular_correlation(filters)[:, rows, columns]
+def tuning_depth(modulation: np.ndarray, baselines: np.ndarray) -> np.ndarray:
+    """The farthest that the rate moves from its baseline, over that baseline. An ideal energy cell has 1."""
+    return ratio(abs(modulation).max(1), baselines)
 
 
-def peak_columns(surface: np.ndarray) -> Columns:
-    """Where each surface peaks over both disparities together. Zero disparity is at its middle."""
-    count, rows, columns = surface.shape
-    cells = np.arange(count)
-    best_row, best_column = np.divmod(surface.reshape(count, -1).argmax(1), columns)
-    peak = {
-        "peak_horizontal_disparity_px": peak_position(surface[cells, best_row]) - columns // 2,
-        "peak_vertical_disparity_px": peak_position(surface[cells, :, best_column]) - rows // 2,
-    }
-    return blank_unless(surface.max((1, 2)) > MIN_SURFACE_PEAK, peak)
+def varies(responses: Moments) -> np.ndarray:
+    """Whether each unit's response depends on the dots at all."""
+    overall = Moments(*(each.mean(1) for each in responses))
+    return overall.variance > LEAST_VARIATION**2 * overall.mean_square
 
 
-def random_dots(filters: np.ndarray, rng: np.random.Generator) -> Stereograms:
-    """The tuning of filters (cell, subunit, eye, y, x) to horizontal disparity, and its measures."""
-    reach_px = max(MIN_REACH_PX, round(DISPARITY_REACH * filters.shape[-1]))
-    disparities_px = np.arange(-reach_px, reach_px + 1)
-    found = dot_responses(filters, disparities_px, rng)
-    uncorrelated = found.unrelated.mean(1)
-    surface = disparity_surface(filters, reach_px)
+def has_a_shape(rates: np.ndarray, discrimination: np.ndarray) -> np.ndarray:
+    """Whether each curve is deep enough, or clear enough of the noise, for its shape to be measured."""
+    roots = np.sqrt(abs(rates))
+    return (np.ptp(roots, axis=1) >= MIN_ROOT_RANGE * roots.mean(1)) | (discrimination >= MIN_DDI)
 
-    discrimination = ddi(found.root_mean, found.root_variance)
+
+def chance_of_tuning(root: Moments, trials: int) -> np.ndarray:
+    """The p-value of an analysis of variance over disparity, by which recorded neurons are chosen too."""
+    disparities = root.mean.shape[1]
+    between = root.mean.var(1, ddof=1)
+    within = np.maximum(root.variance.mean(1) / (trials - 1), np.finfo(float).eps * between)
+    return fdtrc(disparities - 1, disparities * (trials - 1), ratio(between, within))
+
+
+def modulations(found: DotResponses, exponents: np.ndarray | int) -> tuple[np.ndarray, np.ndarray]:
+    """How far correlated and anticorrelated dots move the rate (unit, disparity) from its baseline."""
+    baseline = found.uncorrelated.of_power(exponents)
+    return found.correlated.of_power(exponents) - baseline, found.anticorrelated.of_power(
+        exponents
+    ) - baseline
+
+
+def rate_exponents(found: DotResponses) -> np.ndarray:
+    """2 for each unit whose response is an amplitude, as the root of an energy is, and otherwise 1.
+
+    An energy is linear in the correlation, so inverting one eye mirrors its curve. A unit is squared if
+    that brings it nearer to this. So a root is undone, and an expansive output is left as it is.
+    """
+
+    def lack_of_mirroring(exponent: int) -> np.ndarray:
+        correlated, anticorrelated = modulations(found, exponent)
+        return ratio(((correlated + anticorrelated) ** 2).sum(1), ((correlated - anticorrelated) ** 2).sum(1))
+
+    return np.where((lack_of_mirroring(2) < lack_of_mirroring(1)) & ~found.is_signed, 2, 1)
+
+
+def anticorrelated_ratio(anticorrelated: np.ndarray, correlated: np.ndarray) -> np.ndarray:
+    """The RMS modulation by anticorrelated dots over that by correlated dots; negative if it is inverted."""
+    size = ratio(np.linalg.norm(anticorrelated, axis=1), np.linalg.norm(correlated, axis=1))
+    return np.copysign(size, np.vecdot(anticorrelated, correlated))
+
+
+def random_dots(subject: Subject, settings: StimulusSettings, rng: np.random.Generator) -> Stereograms:
+    """Each unit's tuning to horizontal disparity, and its measures."""
+    disparities_px = tested_disparities_px(subject.shape[1], settings)
+    found = dot_responses(subject, disparities_px, settings, rng)
+    exponents = rate_exponents(found)
+    correlated, anticorrelated = modulations(found, exponents)
+    baselines = found.uncorrelated.of_power(exponents).mean(1)
+    rates = baselines[:, None] + correlated
+
+    strength = {"ddi": ddi(found.root), "tuning_depth": tuning_depth(correlated, baselines)}
+    is_significant = varies(found.correlated) & (chance_of_tuning(found.root, settings.trials) < MAX_CHANCE)
+    is_tuned = is_significant & ((strength["ddi"] >= MIN_DDI) | (strength["tuning_depth"] >= MIN_DEPTH))
     tuning = {
-        "preferred_disparity_px": preferred_disparity_px(found.correlated, disparities_px),
-        "tuning_class": tuning_class(found.correlated, uncorrelated),
-        "anticorrelated_ratio": anticorrelated_ratio(found.anticorrelated, found.correlated),
+        **centre_columns(disparities_px, correlated),
+        "anticorrelated_ratio": anticorrelated_ratio(anticorrelated, correlated),
     }
     columns = {
-        "ddi": discrimination,
-        **blank_unless(discrimination >= MIN_DDI, tuning),
-        **peak_columns(surface),
+        **blank_unless(varies(found.correlated), strength | {"rate_exponent": exponents}),
+        **blank_unless(is_tuned, tuning),
+        **blank_unless(
+            is_significant & has_a_shape(rates, strength["ddi"]), shape_columns(disparities_px, rates)
+        ),
     }
-    return Stereograms(disparities_px, found.correlated, found.anticorrelated, uncorrelated, surface, columns)
+    variances = np.array([found.correlated.variance, found.anticorrelated.variance])
+    return Stereograms(
+        disparities_px=disparities_px,
+        correlated=found.correlated.mean,
+        anticorrelated=found.anticorrelated.mean,
+        uncorrelated=found.uncorrelated.mean.mean(1),
+        standard_errors=np.sqrt(variances / (settings.trials - 1)),
+        rates=rates,
+        exponents=exponents,
+        columns=columns,
+    )

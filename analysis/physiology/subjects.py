@@ -16,19 +16,11 @@ import numpy as np
 from stability.model import activity, gain_divisor
 
 from ..fields.cells import without_mean
+from ..stimuli.images import MID_GREY, grey_levels
 from .models import CheckedModel
 
 LEFT, RIGHT = 0, 1
-MID_GREY = 127.5
 MIN_CONTRAST = 1e-6  # filters that vary by less than this share of their size are blank
-
-
-def grey_levels(left: np.ndarray, right: np.ndarray) -> np.ndarray:
-    """float32 patches (..., eye, y, x) from 0 to 255, from each eye's images (..., y, x) in contrast."""
-    patches = np.stack(np.broadcast_arrays(left, right), axis=-3, dtype=np.float32)
-    patches *= MID_GREY
-    patches += MID_GREY
-    return patches
 
 
 class Subject(ABC):
@@ -107,10 +99,9 @@ class LinearCells(Subject):
         drives = left[..., :count] + right[..., :count]
         responses = activity(drives.reshape(*drives.shape[:-1], self.subunits, self.units), -2, floor=0)
         if self.basis is not None:
-            left_energy, right_energy = (
-                np.vecdot(eye[..., count:], eye[..., count:]) for eye in (left, right)
-            )
-            responses /= gain_divisor((left_energy + right_energy) / (2 * len(self.basis)))[..., None]
+            left, right = left[..., count:], right[..., count:]
+            mean_energy = (np.vecdot(left, left) + np.vecdot(right, right)) / (2 * len(self.basis))
+            responses /= gain_divisor(mean_energy)[..., None]
         return responses * self.sizes
 
     def only(self, units: Sequence[int]) -> Self:

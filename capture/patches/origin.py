@@ -39,6 +39,15 @@ class PatchOrigin:
         return any(recording.synthetic for recording in self.recordings)
 
     @property
+    def near_and_far_shares(self) -> tuple[float, float] | None:
+        """The shares of the samples that match best at a positive and at a negative disparity, if known."""
+        counts = [recording.near_and_far for recording in self.recordings if recording.near_and_far]
+        if not counts or len(counts) < len(self.recordings):
+            return None
+        near, far = (sum(side) / self.settings.samples for side in zip(*counts))
+        return near, far
+
+    @property
     def simulated_share(self) -> float:
         """The share of the samples whose motion is a simulated drift."""
         simulated = sum(recording.simulated_share * (recording.samples or 0) for recording in self.recordings)

@@ -32,6 +32,8 @@ class Supply:
         Whether its frames may be held in memory.
     asked, given, simulated
         How many samples it has been asked for, how many it has given, and how many of those drift.
+    near, far
+        How many of them match best at a positive disparity, and at a negative one.
     shortfall
         Why it can give no more, once it has fallen short.
     recording
@@ -46,6 +48,8 @@ class Supply:
     asked: int = 0
     given: int = 0
     simulated: int = 0
+    near: int = 0
+    far: int = 0
     shortfall: str | None = None
     recording: Recording | None = None
     _survey: Survey | None = None
@@ -78,6 +82,8 @@ class Supply:
             records["recording"] = self.number
             self.given += len(records)
             self.simulated += int(drifts_of(records).any(axis=1).sum())
+            self.near += int((records["disparity_px"] > 0).sum())
+            self.far += int((records["disparity_px"] < 0).sum())
             self._quotas_state = quotas.state()
             yield pixels, records
         if self.given < self.asked:
@@ -95,12 +101,13 @@ class Supply:
             cuts=sampler.cuts,
             pass_share=round(sampler.pass_share, SHARE_DECIMALS),
             samples=self.given,
+            near_and_far=[self.near, self.far],
             simulated_share=round(self.simulated / max(self.given, 1), SHARE_DECIMALS),
         )
 
     def state(self) -> dict[str, Any]:
         """All that its turns have changed, for a checkpoint. Its keys differ from other recordings'."""
-        counts = [self.asked, self.given, self.simulated]
+        counts = [self.asked, self.given, self.simulated, self.near, self.far]
         own = {
             "counts": counts,
             "shortfall": self.shortfall,
@@ -112,7 +119,7 @@ class Supply:
     def restore(self, state: dict[str, Any]) -> None:
         """Carry on from its part of a checkpoint's `state`."""
         own = entries_under(f"{self.number} ", state)
-        self.asked, self.given, self.simulated = own["counts"]
+        self.asked, self.given, self.simulated, self.near, self.far = own["counts"]
         self.shortfall = own["shortfall"]
         self.recording = own["recording"] and Recording.from_record(own["recording"])
         self._quotas_state = entries_under("quotas ", own)

@@ -47,6 +47,8 @@ class Recording:
         Once patches have been cut: the steps that were skipped as cuts, and the share of sites that passed.
     samples, simulated_share
         How many samples it gave, and the share of them whose motion is a simulated drift.
+    near_and_far
+        How many of them match best at a positive disparity, and how many at a negative one.
     """
 
     name: str
@@ -79,6 +81,7 @@ class Recording:
     pass_share: float | None = None
     samples: int | None = None
     simulated_share: float = 0.0
+    near_and_far: list[int] | None = None
 
     def record(self) -> Record:
         """These facts as JSON holds them."""

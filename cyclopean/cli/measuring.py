@@ -1,10 +1,13 @@
 """Commands that measure cells and footage."""
 
-from typing import Any
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
 
 import analysis
 import cyclopean
-from analysis import FeatureSettings, ReplicationSettings
+from analysis import FeatureSettings, ReplicationSettings, StimulusSettings
 from capture import FootageSettings
 from capture.support import Progress
 
@@ -14,14 +17,32 @@ from .framework import Force, OutputFolder, Result, Seed
 from .wording import footage_warnings, measurement_lines, with_verdict
 
 
-def analyze(cells_file: CellsFile, output: OutputFolder, seed: Seed = 0, force: Force = False) -> Result:
-    """Measure cells: a table, vector figures and a report.
+def analyze(
+    cells_file: CellsFile,
+    output: OutputFolder,
+    stimuli: StimulusSettings,
+    progress: Progress,
+    neurons: Annotated[
+        Path | None,
+        typer.Option(metavar="FILE.csv", help="Your own recorded trials: unit, disparity and response."),
+    ] = None,
+    seed: Seed = 0,
+    force: Force = False,
+) -> Result:
+    """Measure cells, and compare them with real neurons: tables, vector figures and a report.
 
-    Example: cyclopean analyze cells.npz -o measured
+    Example: cyclopean analyze cells.npz -o measured --dot-size 2 --dot-density 0.5
     """
-    summary = analysis.analyze(cells_file, output, seed=seed, force=force).summary()
-    lines = with_verdict(measurement_lines(summary), summary)
-    lines.append(f"Wrote cells.csv, the figures and report.html in {output}")
+    measured = analysis.analyze(
+        cells_file, output, stimuli=stimuli, neurons=neurons, seed=seed, force=force, progress=progress
+    )
+    summary = measured.summary()
+    lines = measurement_lines(summary)
+    if neurons:
+        summary["beside_own_neurons"] = analysis.compare_tuning(measured, neurons).summary()
+        lines.append(summary["beside_own_neurons"]["message"])
+    lines = with_verdict(lines, summary)
+    lines.append(f"Wrote cells.csv, curves.csv, the figures and report.html in {output}")
     return Result({"output": str(output), **summary}, lines)
 
 

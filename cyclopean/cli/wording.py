@@ -158,6 +158,7 @@ def measurement_lines(measured: dict[str, Any]) -> list[str]:
     return [
         f"{fitted} of {cells} cells fit a Gabor (median R2 {r_squared or 0:.2f})",
         labelled("Disparity", f"{tuned} tuned; coding: {classes or 'none'}"),
+        measured["beside_v1"]["message"],
     ]
 
 

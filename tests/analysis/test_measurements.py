@@ -4,43 +4,19 @@ import numpy as np
 import planted
 import pytest
 import torch
-from scipy.ndimage import gaussian_filter
 from scipy.stats import ortho_group
 
 from analysis import measure
-from analysis.fields.binocular import fit_cells
-from analysis.fields.disparity import disparity_columns
-from capture import World, WorldSettings
+from capture import PatchSet, World, WorldSettings
 from capture.vision.matching import match_patches
-from stability import Population
+from stability import Population, TrainSettings, train
 
 
-def wrapped(radians):
-    return np.angle(np.exp(1j * radians))
-
-
-def test_planted_hybrids_are_recovered_and_their_errors_cover():
-    rng, count = np.random.default_rng(0), 400
-    truth = rng.uniform([-1.5, 0.06, -3, -4, -2, 0], [1.5, 0.16, 3, 4, 2, 6.3], (count, 6))
-    cells = np.array([planted.cell(*row) for row in truth])
-    found = disparity_columns(fit_cells(cells + rng.normal(0, 0.05, cells.shape)))
-    across_px = truth[:, 3] * np.cos(truth[:, 0]) + truth[:, 4] * np.sin(truth[:, 0])
-    for name, unit, errors, limit in [
-        ("phase_disparity", "rad", wrapped(found["phase_disparity_rad"] - truth[:, 2]), 0.2),
-        ("position_disparity", "px", found["position_disparity_px"] - truth[:, 3], 0.25),
-        ("vertical_position_disparity", "px", found["vertical_position_disparity_px"] - truth[:, 4], 0.25),
-        ("across_position_disparity", "px", found["across_position_disparity_px"] - across_px, 0.25),
-    ]:
-        assert np.mean(abs(errors) < limit) >= 0.95
-        scores = abs(errors) / found[f"{name}_se_{unit}"]
-        assert 0.62 < np.mean(scores < 1) < 0.77
-        assert 0.92 < np.mean(scores < 1.96) < 0.985
-
-
-def test_smooth_noise_widens_the_errors():
-    noise = gaussian_filter(np.random.default_rng(1).normal(0, 0.25, (150, 2, 2, 40, 40)), 1, axes=(3, 4))
-    found = disparity_columns(fit_cells(planted.cell(0.3, 0.08) + noise))
-    assert np.mean(abs(found["position_disparity_px"]) < 1.96 * found["position_disparity_se_px"]) > 0.75
+@pytest.mark.parametrize("samples", [500, 4000])
+@pytest.mark.parametrize("control", [{"shuffle": "eyes"}, {"shuffle": "time"}, {"max_steps": 0}], ids=str)
+def test_a_control_is_untuned_however_few_its_samples(patches, samples, control):
+    few = PatchSet.from_arrays(patches.pixels[:: len(patches) // samples])
+    assert not len(measure(train(few, TrainSettings(cells=20, **control))).values("tuning_class"))
 
 
 def test_near_is_positive_everywhere():

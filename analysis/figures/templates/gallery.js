@@ -1,11 +1,12 @@
 // The gallery of report.html: it sorts and filters the cells, and opens one with its fits and tuning curves.
 
-const { axes, cells } = JSON.parse(document.getElementById("data").textContent);
+const { axes, cells, neurons } = JSON.parse(document.getElementById("data").textContent);
 const byId = (id) => document.getElementById(id);
 
 /** A value of the table as text: three significant digits, or a dash for a blank. */
-function show(value) {
+function show(value, name = "") {
   if (value === null) return "–";
+  if (name.endsWith("orientation_deg")) return String(Math.round(value) % 180);
   return typeof value === "number" ? String(Number(value.toPrecision(3))) : value;
 }
 
@@ -59,8 +60,13 @@ function openCell(cell) {
       "Dot disparity (px): correlated blue, anticorrelated orange, uncorrelated dashed",
     ),
   );
+  const neuron = neurons[cell.values.nearest_neuron];
+  if (neuron) {
+    const curve = chart(neuron.disparities, [neuron.responses], ends(neuron.disparities));
+    byId("curves").append(panel(curve, `Nearest macaque neuron, ${cell.values.nearest_neuron}: disparity (deg)`));
+  }
   byId("values").replaceChildren(
-    ...Object.entries(cell.values).map(([name, value]) => element("div", {}, name, element("b", {}, show(value)))),
+    ...Object.entries(cell.values).map(([name, value]) => element("div", {}, name, element("b", {}, show(value, name)))),
   );
   byId("detail").showModal();
 }
@@ -77,7 +83,7 @@ function drawGallery() {
   byId("count").textContent = `${shown.length} of ${cells.length} cells`;
   byId("gallery").replaceChildren(
     ...shown.map((cell) => {
-      const label = element("span", {}, element("b", {}, cell.values.cell), key === "cell" ? "" : show(cell.values[key]));
+      const label = element("span", {}, element("b", {}, cell.values.cell), key === "cell" ? "" : show(cell.values[key], key));
       return element("button", { onclick: () => openCell(cell) }, label, picture(cell.fields, `Cell ${cell.values.cell}`));
     }),
   );

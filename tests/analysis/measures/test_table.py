@@ -9,11 +9,10 @@ import pandas as pd
 import planted
 import pytest
 
-from analysis import measure
+from analysis import StimulusSettings, measure
 from analysis.fields.binocular import EyePair, fit_cells
 from analysis.fields.columns import defined
-from analysis.measures.table import deg_per_px
-from analysis.physiology.gratings import response_over_cycle
+from analysis.measures.table import pixel_angle_deg
 from capture import InputError, Recording
 from stability.model import CellFile, read_cells
 
@@ -47,8 +46,9 @@ def test_the_columns_keep_their_names_and_order(ideal):
         vertical_position_disparity_se_px across_position_disparity_px across_position_disparity_se_px
         corrected_position_disparity_px eye_orientation_difference_deg eye_frequency_difference_octaves
         disparity_class predicted_disparity_px left_r_squared right_r_squared grating_orientation_deg
-        grating_frequency_cpp orientation_selectivity f1_f0 f2_f0 position_invariance ddi
-        preferred_disparity_px tuning_class anticorrelated_ratio peak_horizontal_disparity_px
+        grating_frequency_cpp grating_ocular_dominance orientation_selectivity f1_f0 f2_f0 position_invariance
+        ddi tuning_depth rate_exponent preferred_disparity_px preferred_polarity tuning_class anticorrelated_ratio
+        tuning_r_squared tuning_polarity tuning_side_lobe tuning_cycles nearest_neuron peak_horizontal_disparity_px
         peak_vertical_disparity_px subunit_orientation_difference_deg subunit_frequency_difference_octaves
     """.split()
     for field in ("subunit1_left", "subunit1_right", "subunit2_left", "subunit2_right"):
@@ -65,20 +65,20 @@ def test_fits_and_experiments_agree_on_ideal_cells(ideal):
     assert ideal["predicted_disparity_px"][:4] == pytest.approx(expected_px, abs=0.01)
     assert ideal["preferred_disparity_px"][:4] == pytest.approx(expected_px, abs=0.3)
     assert ideal["quadrature"] == pytest.approx(1, abs=1e-4)
-    assert ideal["grating_frequency_cpp"] == pytest.approx(0.15, abs=1e-4)
-    # Inverting one eye mirrors a curve that is odd, and so keeps its depth.
-    assert ideal["anticorrelated_ratio"][[1, 3]] == pytest.approx(1, abs=0.02)
+    assert ideal["grating_frequency_cpp"] == pytest.approx(0.15, abs=1e-3)
+    assert ideal["anticorrelated_ratio"] == pytest.approx(-1, abs=1e-4)
 
 
 def test_the_experiments_ignore_a_cells_scale_and_mean_and_follow_the_seed():
     cell = planted.small(size_px=12, sd_px=2)
     cell -= cell.mean((2, 3), keepdims=True)
     found = measure(np.array([cell, 1e-20 * cell, cell + 5]))
-    curves = found.stereograms.correlated
+    sizes = 127.5 * np.array([1, 1e-20, 1])
+    curves = found.stereograms.correlated / sizes[:, None]
     assert np.allclose(curves, curves[0], rtol=1e-4)
     # White dots give each subunit a Gaussian drive, so the response is nearly Rayleigh distributed.
-    drive_sd = np.sqrt((cell**2).sum() / 2) / abs(cell).max()
-    assert found.stereograms.uncorrelated == pytest.approx(drive_sd * np.sqrt(np.pi / 2), rel=0.05)
+    drive_sd = np.sqrt((cell**2).sum() / 2)
+    assert found.stereograms.uncorrelated / sizes == pytest.approx(drive_sd * np.sqrt(np.pi / 2), rel=0.05)
     assert measure(cell[None], seed=0)["ddi"] == pytest.approx(found["ddi"][0], abs=1e-5)
     assert measure(cell[None], seed=1)["ddi"] != pytest.approx(found["ddi"][0], abs=1e-5)
 
@@ -92,9 +92,10 @@ def test_each_eye_has_its_own_r_squared():
 
 
 def test_what_cannot_be_measured_is_blank_and_counted(awkward):
-    for name in ("orientation_deg", "quadrature", "f2_f0", "position_invariance", "subunit1_right_r_squared"):
+    for name in ("orientation_deg", "quadrature", "subunit1_right_r_squared"):
         assert defined(awkward[name]).tolist() == [False, False, False, True, True], name
-    assert defined(awkward["ddi"]).tolist() == [False, False, True, True, True]
+    for name in ("ddi", "f2_f0", "position_invariance"):
+        assert defined(awkward[name]).tolist() == [False, False, True, True, True], name
     assert defined(awkward["position_disparity_px"]).tolist() == [False] * 4 + [True]
     assert not defined(awkward["phase_disparity_rad"]).any()  # horizontal stripes have no rightward wave
     assert [name for name in awkward if defined(awkward[name][:2]).any()] == ["cell"]
@@ -118,10 +119,12 @@ def test_the_summary_of_a_table_written_by_hand(ideal):
     table = ideal.table | {name: np.array(values) for name, values in numbers.items()}
     summary = replace(ideal, table=table, position_share_kept=0.7).summary()
     medians, blank = summary.pop("median"), summary.pop("blank")
+    assert summary.pop("stimuli")["trials"] == 1000 and summary.pop("beside_v1")["distance"] is None
     assert summary.pop("verdict")["binocular"] == 2 / 5
     assert summary == {
         "cells": 5,
         "synthetic": False,
+        "fields_estimated": False,
         "failed_fits": 0,
         "nearly_monocular": 2,
         "disparity_classes": {"neither": 1, "phase": 2, "position": 1, "hybrid": 1},
@@ -130,7 +133,7 @@ def test_the_summary_of_a_table_written_by_hand(ideal):
         "position_share_kept": 0.7,
     }
     assert (len(medians), medians["ddi"], medians["f1_f0"]) == (8, 0.2, None)
-    assert (len(blank), blank["ddi"], blank["cell"]) == (38, 2, 0)
+    assert (len(blank), blank["ddi"], blank["cell"]) == (47, 2, 0)
 
 
 def test_the_shrinkage_by_the_window_is_undone():
@@ -158,7 +161,9 @@ def test_a_calibration_adds_degrees():
     ("angles", "expected"), [([0.1, 0.1018], 0.1009), ([0.1, 0.1022], None), ([0.1, None], None), ([], None)]
 )
 def test_degrees_need_every_recording_to_agree_within_two_percent(angles, expected):
-    assert deg_per_px([Recording(name="a", deg_per_px=angle) for angle in angles]) == pytest.approx(expected)
+    assert pixel_angle_deg([Recording(name="a", deg_per_px=angle) for angle in angles]) == pytest.approx(
+        expected
+    )
 
 
 def test_columns_are_found_by_name(ideal):
@@ -176,7 +181,7 @@ def test_columns_are_found_by_name(ideal):
 
 def test_the_frame_and_the_file_hold_the_table(awkward, tmp_path, monkeypatch):
     frame = awkward.to_frame()
-    assert list(frame) == [*awkward, "footage", "synthetic"]
+    assert list(frame) == [*awkward, "footage", "synthetic", "fields_estimated"]
     assert np.array_equal(frame["ddi"], awkward["ddi"], equal_nan=True)
     assert frame["disparity_class"].dropna().to_dict() == {4: "phase"}
     assert frame[["footage", "synthetic"]].isna().all(axis=None)
@@ -202,9 +207,9 @@ def test_fields_past_the_limits_are_refused(shape):
 
 
 @pytest.mark.parametrize("shape", [(1024, 16, 2, 6, 6), (1, 1, 2, 256, 256)])
-def test_fields_at_the_limits_pass_on_to_the_check_of_the_seed(shape):
-    with pytest.raises(InputError, match="seed"):
-        measure(np.zeros(shape), seed=-1)
+def test_fields_at_the_limits_pass_on_to_the_check_of_the_range(shape):
+    with pytest.raises(InputError, match="range"):
+        measure(np.zeros(shape), stimuli=StimulusSettings(disparity_range_px=1))
 
 
 @pytest.mark.parametrize(
@@ -224,16 +229,14 @@ def test_a_cell_is_measured_alike_whoever_its_neighbours_are():
     pd.testing.assert_frame_equal(alone, together[:1], check_dtype=False, rtol=1e-4, atol=1e-6)
 
 
-def test_the_experiments_are_kept_and_follow_the_fitted_wave():
+def test_the_experiments_are_kept():
     measured = measure(planted.small(0.3, 0.1437)[None])
-    assert measured["grating_frequency_cpp"] == pytest.approx([0.1437], abs=1e-4)
+    assert measured["grating_frequency_cpp"] == pytest.approx([0.1437], abs=1e-3)
     assert measured.gratings.by_orientation.shape == (1, 36) and measured.bars.by_position.shape == (1, 49)
 
 
 def test_one_subunit_ripples_as_a_rectified_sine():
     assert measure(planted.small()[None, :1])["f2_f0"] == pytest.approx([2 / 3], abs=0.01)
-    faint = response_over_cycle(np.array([[1e-3 + 0j]]))
-    assert faint == pytest.approx(1e-3 * abs(np.cos(2 * np.pi * np.arange(32) / 32)), abs=1e-12)
 
 
 @pytest.mark.parametrize(("left_rad", "right_rad"), [(1.53, -1.45), (-1.53, 1.45)])

@@ -1,22 +1,25 @@
 import numpy as np
 import planted
 import pytest
+from subjects import linear, mean_free
 
-from analysis.fields.cells import Waves
-from analysis.physiology.bars import flashed_bars, position_invariance
+from analysis.physiology.bars import bar_positions_px, flashed_bars, position_invariance
 
-VERTICAL = Waves(np.array([0.14]), np.zeros(1))
+
+def shown(cell, orientation_deg, dominance=0):
+    best = {"orientation_deg": orientation_deg, "frequency_cpp": 0.14, "ocular_dominance": dominance}
+    columns = {f"grating_{name}": np.array([value], float) for name, value in best.items()}
+    return flashed_bars(linear(cell), columns, np.array([2]), contrast=1)
 
 
 @pytest.mark.parametrize("strong_eye", [0, 1])
 def test_responses_are_those_to_bars_shown_pixel_by_pixel(strong_eye):
-    cell = np.random.default_rng(0).normal(size=(3, 2, 6, 8))
-    cell[:, strong_eye] *= 3
-    found = flashed_bars(cell[None], Waves(np.array([0.08]), np.array([0.06])))
+    cell = mean_free(3, 2, 6, 8)
+    found = shown(cell, 60, dominance=0.5 - strong_eye)
     y, x = np.mgrid[-2.5:3, -3.5:4]
 
     def bar(position_px):
-        return np.exp(-((0.8 * x + 0.6 * y - position_px) ** 2) / (2 * 0.6**2))
+        return np.exp(-((0.75**0.5 * x + 0.5 * y - position_px) ** 2) / (2 * 0.6**2))
 
     def energy(left, right):
         return ((cell * np.array([left, right])).sum((1, 2, 3)) ** 2).sum()
@@ -32,22 +35,29 @@ def test_responses_are_those_to_bars_shown_pixel_by_pixel(strong_eye):
 
 
 def test_like_bars_excite_most_where_the_two_fields_lie():
-    (interaction,) = flashed_bars(planted.small(position_px=4)[None], VERTICAL).interaction
+    (interaction,) = shown(planted.small(position_px=4), 90).interaction
     left_px, right_px = np.array(np.unravel_index(interaction.argmax(), interaction.shape)) - 12
     assert (left_px, right_px) == (2, -2)
 
 
-def test_position_invariance_looks_three_tenths_of_a_cycle_to_each_side_of_the_peak():
-    positions_px = np.arange(-5, 5.1, 0.25)
+def test_a_large_patch_has_no_more_positions():
+    assert bar_positions_px((30, 160)).tolist() == np.arange(-80, 81, 2).tolist()
+
+
+@pytest.mark.parametrize("frequency_cpp", [0.149, 0.151, 0.17])
+def test_position_invariance_looks_three_tenths_of_a_cycle_to_each_side_of_the_peak(frequency_cpp):
+    positions_px = np.arange(-5, 5.1, 0.5)
     response = 10 - abs(positions_px - 1)
-    assert position_invariance(response, positions_px, 0.15) == 0.8
-    assert np.isnan(position_invariance(0 * response, positions_px, 0.15))
+    assert position_invariance(response, positions_px, frequency_cpp) == pytest.approx(
+        1 - 0.03 / frequency_cpp
+    )
+    assert np.isnan(position_invariance(0 * response, positions_px, frequency_cpp))
 
 
 def test_a_complex_cell_falls_off_as_its_envelope_and_a_simple_cell_falls_silent():
-    oblique = Waves(0.14 * np.cos([0.5]), 0.14 * np.sin([0.5]))  # the pixel grid ripples an upright bar
-    complex_cell = flashed_bars(planted.small(0.5, 0.14)[None], oblique)
-    simple_cell = flashed_bars(planted.small(0.5, 0.14, gap_rad=0)[None], oblique)
-    envelope_at_2_px = np.exp(-(2**2) / (2 * (3**2 + 0.6**2)))
-    assert complex_cell.columns["position_invariance"] == pytest.approx([envelope_at_2_px], abs=0.002)
+    oblique_deg = 90 - np.degrees(0.5)  # the pixel grid ripples an upright bar
+    complex_cell = shown(planted.small(0.5, 0.14), oblique_deg)
+    simple_cell = shown(planted.small(0.5, 0.14, gap_rad=0), oblique_deg)
+    envelope = np.exp(-((0.3 / 0.14) ** 2) / (2 * (3**2 + 0.6**2)))
+    assert complex_cell.columns["position_invariance"] == pytest.approx([envelope], abs=0.01)
     assert simple_cell.columns["position_invariance"] < 0.2

@@ -40,6 +40,7 @@ RECORDING = Recording(
     cuts=1,
     pass_share=0.4,
     samples=20,
+    near_and_far=[9, 7],
     simulated_share=0.25,
     stills=True,
     sign_verified=False,

@@ -1,0 +1,6 @@
+"""A physiologist's stimuli, as patches for any model: gratings, bars and random-dot stereograms."""
+
+import lazy_loader
+
+# The public names are listed in __init__.pyi, and load on first use.
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)
