@@ -1,12 +1,14 @@
-"""A value with its 95% interval, from resampling."""
+"""A value with its 95% interval: by the bootstrap over many blocks, or by Student's t over a few seeds."""
 
-from typing import NamedTuple
+from typing import NamedTuple, Self
 
 import numpy as np
+from scipy.special import stdtrit  # the quantiles of Student's t; scipy.stats is slow to load
 
 RESAMPLES = 1000
 MIN_DEFINED_SHARE = 0.9  # of the resamplings; those that gave no number are seldom a fair sample
 INTERVAL_QUANTILES = (0.025, 0.975)
+MIN_SEEDS = 2  # fewer give no interval
 
 
 class Estimate(NamedTuple):
@@ -33,14 +35,32 @@ class Estimate(NamedTuple):
         """The interval, with NaN at both ends if there is none."""
         return self.interval or (np.nan, np.nan)
 
-    def minus(self, other: "Estimate") -> "Estimate":
+    def minus(self, other: Self) -> Self:
         """The difference, draw by draw."""
-        return Estimate(self.value - other.value, self.draws - other.draws)
+        return type(self)(self.value - other.value, self.draws - other.draws)
 
     def summary(self) -> dict[str, object]:
         """The value and the interval as JSON holds them."""
         value = float(self.value) if np.isfinite(self.value) else None
         return {"value": value, "interval": self.interval}
+
+
+class SeedEstimate(Estimate):
+    """A statistic of several seeds' runs together. Its `draws` leave out each seed in turn.
+
+    A bootstrap would not do: a few seeds understate their own spread, and it makes no allowance for that.
+    `minus` pairs the runs of each seed.
+    """
+
+    @property
+    def interval(self) -> tuple[float, float] | None:
+        """Student's t on the jackknife's standard error. For a mean, that is the usual t interval."""
+        seeds = len(self.draws)
+        if seeds < MIN_SEEDS or not np.isfinite(self.draws).all():
+            return None
+        standard_error = np.sqrt((seeds - 1) * self.draws.var())
+        margin = stdtrit(seeds - 1, INTERVAL_QUANTILES[1]) * standard_error
+        return float(self.value - margin), float(self.value + margin)
 
 
 def no_estimate() -> Estimate:

@@ -31,4 +31,4 @@ def table(cells=CELLS, **changes):
 
 
 def evidence(confidence, random=(), lean=0.3, local=False):
-    return Evidence(list(confidence), list(random), lean, local, np.random.default_rng(0))
+    return Evidence(list(confidence), list(random), lean, local)

@@ -7,10 +7,9 @@ from typing import Any
 import numpy as np
 
 from ..fields.columns import Columns, defined
-from ..intervals import RESAMPLES, Estimate, no_estimate
+from ..intervals import SeedEstimate
 
 MIN_CELLS_A_SEED = 10  # on average; fewer give no statistic
-MIN_SEEDS = 2  # fewer give no interval
 
 CellValues = Callable[[Columns], np.ndarray]  # a number for each cell of a table, NaN if it does not count
 Statistic = Callable[[np.ndarray], Any]
@@ -28,40 +27,34 @@ class Evidence:
         The share of patches that are near, less the share that are far.
     patches_are_adapted
         Whether each patch pair was verged on a nearby point, and their orientations were evened out.
-    rng
-        Draws the resamplings.
     """
 
     confidence: list[Columns]
     random: list[Columns]
     lean: float
     patches_are_adapted: bool
-    rng: np.random.Generator
 
-    def estimate(self, values: CellValues, statistic: Statistic = np.mean, random: bool = False) -> Estimate:
-        """A statistic of the pooled cells that count, in the confidence condition or the random one."""
+    def estimate(
+        self, values: CellValues, statistic: Statistic = np.mean, random: bool = False
+    ) -> SeedEstimate:
+        """A statistic of the pooled cells that count, in the confidence condition or the random one.
+
+        The cells of one run are not independent, so the interval rests on how the seeds differ.
+        """
         tables = self.random if random else self.confidence
         by_seed = [values(table) for table in tables]
         by_seed = [cells[defined(cells)] for cells in by_seed]
         counted = sum(len(cells) for cells in by_seed)
         if not by_seed or counted < MIN_CELLS_A_SEED * len(by_seed):
-            return no_estimate()
+            return SeedEstimate(np.nan, np.full(len(self.confidence), np.nan))
 
-        draws = np.full(RESAMPLES, np.nan)
-        if len(by_seed) >= MIN_SEEDS:
-            for draw in range(RESAMPLES):
-                cells = resample(by_seed, self.rng)
-                if len(cells):
-                    draws[draw] = statistic(cells)
-        return Estimate(float(statistic(np.concatenate(by_seed))), draws)
+        without_each = [by_seed[:seed] + by_seed[seed + 1 :] for seed in range(len(by_seed))]
+        draws = np.array([pooled(statistic, others) for others in without_each])
+        return SeedEstimate(pooled(statistic, by_seed), draws)
 
 
-def resample(by_seed: list[np.ndarray], rng: np.random.Generator) -> np.ndarray:
-    """Draw seeds with replacement, then cells within each, since the cells of one run are not independent."""
-    drawn = []
-    for seed in rng.integers(len(by_seed), size=len(by_seed)):
-        cells = by_seed[seed]
-        if len(cells):
-            cells = cells[rng.integers(len(cells), size=len(cells))]
-        drawn.append(cells)
-    return np.concatenate(drawn)
+def pooled(statistic: Statistic, by_seed: list[np.ndarray]) -> float:
+    """The statistic of these seeds' cells together, or NaN if they have none."""
+    if not any(len(cells) for cells in by_seed):
+        return np.nan
+    return float(statistic(np.concatenate(by_seed)))

@@ -1,6 +1,6 @@
 """The poster's eight claims, each as statistics that must lie above a bar.
 
-The rules take no account of any result. `verdicts.py` judges by them.
+No bar is fitted to a result. `verdicts.py` judges by them.
 """
 
 from collections.abc import Callable, Iterator, Mapping
@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..fields.binocular import NEAR_HORIZONTAL_DEG, angle_between_deg
+from ..fields.binocular import MONOCULAR, NEAR_HORIZONTAL_DEG, angle_between_deg
 from ..fields.columns import Columns, defined
 from ..intervals import Estimate
 from .evidence import Evidence
@@ -29,6 +29,11 @@ SPAN_QUANTILES = (0.05, 0.95)
 MIN_SPAN_OCTAVES = 1
 MIN_LEAN = 0.1  # the excess of near over far patches, or the reverse, that counts as a lean
 INVARIANT = 0.5  # the position invariance from which a cell counts as invariant
+
+# Two conditions always differ a little, so a difference must be large enough to matter. It does if it
+# equals a change of kind in as many cells as it takes for a code to have arisen.
+MIN_INVARIANCE_GAIN = MIN_CODE_SHARE * (1 - INVARIANT)  # from barely invariant to wholly so
+MIN_DOMINANCE_GAIN = MIN_CODE_SHARE * MONOCULAR  # from balanced to nearly monocular
 
 
 class Criterion(NamedTuple):
@@ -163,7 +168,8 @@ def invariance(evidence: Evidence) -> Iterator[Criterion]:
     yield Criterion("Share of fitted cells that are position invariant", share, MOST)
     by_confidence = evidence.estimate(degree_of_invariance)
     at_random = evidence.estimate(degree_of_invariance, random=True)
-    yield Criterion("Mean invariance, confidence minus random", by_confidence.minus(at_random), 0)
+    gain = by_confidence.minus(at_random)
+    yield Criterion("Mean invariance, confidence minus random", gain, MIN_INVARIANCE_GAIN)
 
 
 def size_of_dominance(table: Columns) -> np.ndarray:
@@ -175,7 +181,7 @@ def imbalance(evidence: Evidence) -> Iterator[Criterion]:
     at_random = evidence.estimate(size_of_dominance, random=True)
     by_confidence = evidence.estimate(size_of_dominance)
     name = "Mean size of ocular dominance, random minus confidence"
-    yield Criterion(name, at_random.minus(by_confidence), 0)
+    yield Criterion(name, at_random.minus(by_confidence), MIN_DOMINANCE_GAIN)
 
 
 FEATURE_CLAIM = "Disparity is the slowest feature, then colour and orientation."

@@ -8,7 +8,7 @@ from typing import Any, Literal
 import numpy as np
 
 from capture import PatchSet, PatchSettings, Recording, StereoSource, extract
-from capture.support import Progress, random_generator
+from capture.support import Progress
 from capture.survey import Recipe
 from stability import TrainSettings, train
 
@@ -62,13 +62,12 @@ def gather_evidence(
         del patches  # or two sets would be held while the next is cut
 
     evidence = {}
-    for number, group in enumerate((*RECIPES, *CONTROLS)):
+    for group in (*RECIPES, *CONTROLS):
         recipe = "default" if group == "default" else "poster"
         evidence[group] = Evidence(
             confidence=tables[group, "confidence"],
             random=tables[group, "random"],
             lean=float(np.mean(leans[recipe])),
             patches_are_adapted=recipe == "default",
-            rng=random_generator(seed, number),
         )
     return evidence, recordings["poster"]

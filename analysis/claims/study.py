@@ -35,7 +35,7 @@ def replicate(
     settings
         How many seeds, samples and cells.
     seed
-        The first of the runs' seeds. It also draws the resamplings.
+        The first of the runs' seeds. It also draws the resamplings of the features.
     force
         Replace results that are already there.
     progress

@@ -1,6 +1,9 @@
 import numpy as np
 import pytest
 from cell_tables import evidence
+from scipy import stats
+
+from analysis.claims.rules import emptiest_bin_share, span_octaves
 
 NOTHING = {"value": None, "interval": None}
 
@@ -29,22 +32,54 @@ def test_one_seed_gives_no_interval():
     assert mean_of([2] * 10).summary() == {"value": 2, "interval": None}
 
 
-def test_seeds_are_resampled():
-    values, counts = np.unique(mean_of([0] * 10, [1] * 10).draws, return_counts=True)
-    assert values.tolist() == [0, 0.5, 1]
-    assert counts == pytest.approx([250, 500, 250], abs=50)
+def test_a_mean_gets_students_interval_of_the_seeds_means():
+    means = [0.2, 0.5, 1.1]
+    expected = stats.ttest_1samp(means, 0).confidence_interval()
+    assert mean_of(*[[mean - 1, mean + 1] * 5 for mean in means]).interval == pytest.approx(expected)
 
 
-def test_cells_are_resampled_with_the_binomial_spread():
-    estimate = mean_of([0, 1] * 25, [0] * 25 + [1] * 25)
-    assert estimate.interval == pytest.approx((0.4, 0.6), abs=0.015)
+def test_a_difference_is_paired_by_seed():
+    first, second = [1, 5, 9], [1.5, 5.25, 9.75]
+    estimates = [mean_of(*[[mean] * 10 for mean in means]) for means in (first, second)]
+    expected = stats.ttest_rel(second, first).confidence_interval()
+    assert estimates[1].minus(estimates[0]).interval == pytest.approx(expected)
 
 
-def test_a_draw_of_only_empty_seeds_is_undefined():
-    assert np.isnan(mean_of([1] * 20, []).draws).mean() == pytest.approx(1 / 4, abs=0.05)
-    assert mean_of([1] * 15, [1] * 15, []).interval == (1, 1)  # 1 draw in 27
+def test_a_condition_that_was_not_run_leaves_no_difference():
+    control = evidence([{"x": np.arange(10.0)}] * 3)
+    estimates = [control.estimate(lambda table: table["x"], random=random) for random in (False, True)]
+    assert estimates[0].minus(estimates[1]).summary() == NOTHING
 
 
-def test_the_same_seed_draws_the_same():
-    first, second = (mean_of(range(10), range(12)).draws for _ in range(2))
-    assert np.array_equal(first, second)
+def test_cells_that_are_all_of_one_seed_give_no_interval():
+    assert mean_of([1] * 20, []).summary() == {"value": 1, "interval": None}
+    assert mean_of([1] * 15, [1] * 15, []).interval == (1, 1)
+
+
+# One run's cells, their statistic, and its true value.
+SIMULATED = {
+    "a mean that shifts from run to run": (
+        lambda rng: rng.normal() + rng.normal(size=rng.integers(60, 100)),
+        np.mean,
+        0,
+    ),
+    "a share": (lambda rng: rng.binomial(1, 0.4, rng.integers(20, 40)), np.mean, 0.4),
+    "a span": (lambda rng: 2 ** rng.normal(size=90), span_octaves, 2 * stats.norm.ppf(0.95)),
+    "the emptiest bin, at its bar": (
+        lambda rng: 30 * rng.choice(6, 90, p=[1 / 24] + [23 / 120] * 5),
+        emptiest_bin_share,
+        1 / 24,
+    ),
+}
+
+
+@pytest.mark.parametrize("seeds", [3, 5])
+@pytest.mark.parametrize("case", SIMULATED)
+def test_the_interval_holds_the_truth_95_times_in_100(case, seeds):
+    run, statistic, truth = SIMULATED[case]
+    rng, covered = np.random.default_rng(0), []
+    for _ in range(1000):
+        runs = evidence([{"x": run(rng)} for _ in range(seeds)])
+        low, high = runs.estimate(lambda table: table["x"], statistic).interval
+        covered.append(low <= truth <= high)
+    assert np.mean(covered) == pytest.approx(0.95, abs=0.025)

@@ -18,7 +18,7 @@ def tables(make):
 
 
 def verdicts(confidence, random):
-    evidence = Evidence(confidence, random, 0.3, False, np.random.default_rng(0))
+    evidence = Evidence(confidence, random, 0.3, False)
     return [judge(list(rule(evidence)), imposed(rule, evidence))["verdict"] for rule in CELL_CLAIMS.values()]
 
 
@@ -43,6 +43,6 @@ def test_false_claims_fail(faithful):
     assert verdicts(tables(contrary), faithful)[1:] == ["fails"] * 6
 
 
-def test_noise_fails_to_be_tuned_and_leaves_the_rest_open():
+def test_noise_is_untuned_and_no_less_balanced_than_itself_and_leaves_the_rest_open():
     noise = tables(lambda rng, _: rng.normal(size=(2, 2, 16, 16)))
-    assert verdicts(noise, noise) == ["fails"] + ["inconclusive"] * 6
+    assert verdicts(noise, noise) == ["fails"] + ["inconclusive"] * 5 + ["fails"]

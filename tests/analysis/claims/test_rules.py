@@ -1,9 +1,10 @@
-"""Every bar, sign and threshold of the rules. One seed gives the statistics without any resampling."""
+"""Every bar, sign and threshold of the rules. One seed gives the statistics without any interval."""
 
 import numpy as np
 import pytest
 from cell_tables import LOPSIDED, evidence, table
 
+from analysis import ReplicationSettings
 from analysis.claims import rules
 from analysis.claims.rules import Criterion
 from analysis.intervals import Estimate, no_estimate
@@ -46,10 +47,10 @@ def test_the_claims_their_statistics_and_their_bars():
         ],
         "Most cells are position invariant, more so under confidence selection.": [
             ("Share of fitted cells that are position invariant", 1, 0.5),
-            ("Mean invariance, confidence minus random", 0.625, 0),
+            ("Mean invariance, confidence minus random", 0.625, 0.075),
         ],
         "Random selection gives more unbalanced cells.": [
-            ("Mean size of ocular dominance, random minus confidence", 0.375, 0)
+            ("Mean size of ocular dominance, random minus confidence", 0.375, 0.09)
         ],
     }
 
@@ -156,6 +157,21 @@ def test_the_phase_of_cells_near_horizontal_does_not_count(orientation_deg, shar
 def test_invariance_starts_at_a_half():
     found = statistics(rules.invariance, position_invariance=[0.5, 0.499, 1, 0.001, 0.75, NAN])
     assert same(found, [0.6, 0.55 - 0.25])
+
+
+@pytest.mark.parametrize(
+    ("gain", "verdict"), [(-0.01, "fails"), (0, "fails"), (0.01, "fails"), (0.2, "holds")]
+)
+@pytest.mark.parametrize("rule", [rules.invariance, rules.imbalance])
+def test_other_seeds_repeat_the_verdict_on_a_negligible_or_a_large_difference(rule, gain, verdict):
+    def runs(invariance, dominance):
+        cells = rng.normal([[invariance], [dominance]], 0.1, (ReplicationSettings().seeds, 2, 100))
+        return [{"position_invariance": first, "ocular_dominance": second} for first, second in cells]
+
+    rng = np.random.default_rng(0)
+    for _ in range(100):
+        *_, difference = rule(evidence(runs(0.6 + gain, 0.4), runs(0.6, 0.4 + gain)))
+        assert difference.verdict == verdict
 
 
 def test_either_eye_may_dominate():
