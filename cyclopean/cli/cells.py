@@ -151,14 +151,15 @@ def sweep(
     scheduler: Scheduler = None,
     force: Force = False,
 ) -> Result:
-    """Make many runs, on one machine or a cluster.
+    """Make many runs, on one machine or a cluster, and compare them.
 
     Example: cyclopean sweep sweep.toml -o results
     """
     rows = cyclopean.sweep(plan, output, scheduler=scheduler, force=force, progress=progress)
     failures = tuple(f"{row['run']} failed: {row['error']}" for row in rows if row["status"] == "failed")
     lines = [
-        f"{len(rows) - len(failures)} of {len(rows)} runs finished. Wrote sweep.csv and sweep.svg in {output}"
+        f"{len(rows) - len(failures)} of {len(rows)} runs finished.",
+        f"Wrote sweep.csv, cells.csv, differences.csv and sweep.svg in {output}",
     ]
     summary = {"output": str(output), "failed": len(failures), "runs": rows}
     return Result(summary, lines, failures, status=1 if len(failures) == len(rows) else 0)

@@ -1,4 +1,4 @@
-"""Make a sweep's runs, and gather them in one table."""
+"""Make a sweep's runs, and gather their results."""
 
 import io
 import re
@@ -22,11 +22,13 @@ from capture.support import (
     writing,
 )
 
+from .conditions import patch_groups
 from .dispatch import Outcome, is_own_fault, run_all
 from .plan import PlannedRun, read_plan
+from .tables import CELLS, DIFFERENCES, RUNS, run_labels, write_cells, write_differences
 from .tasks import Finished, Row
 
-TABLE, FIGURE = "sweep.csv", "sweep.svg"
+FIGURE = "sweep.svg"
 
 
 def cells_name(run: PlannedRun) -> str:
@@ -35,10 +37,10 @@ def cells_name(run: PlannedRun) -> str:
 
 def earlier_runs(folder: Path) -> set[str]:
     """The files of cells that the sweep now in `folder` wrote, by its own table."""
-    if not (folder / TABLE).exists():
+    if not (folder / RUNS).exists():
         return set()
     try:
-        table = pd.read_csv(io.StringIO(read_text(folder / TABLE)), usecols=["run", "status"], dtype=str)
+        table = pd.read_csv(io.StringIO(read_text(folder / RUNS)), usecols=["run", "status"], dtype=str)
     except ValueError:  # it is no longer a sweep's table, so it vouches for no file
         return set()
     listed = table["run"][table["status"] == "ok"]
@@ -62,8 +64,8 @@ def check_is_whole(runs: list[PlannedRun], outcomes: dict[str, Outcome], folder:
         )
 
 
-def table_row(run: PlannedRun, outcome: Outcome) -> Row:
-    planned = {"run": run.name, "recording": run.recording.name, "seed": run.seed, **run.varied}
+def table_row(run: PlannedRun, patch_group: int, outcome: Outcome) -> Row:
+    planned = {**run_labels(run), "patch_group": patch_group}
     if isinstance(outcome, Finished):
         return {**planned, "status": "ok", **outcome.row}
     return {**planned, "status": "failed", "error": str(outcome)}
@@ -77,7 +79,7 @@ def sweep(
     force: bool = False,
     progress: Progress = silent,
 ) -> list[Row]:
-    """Make the runs that a TOML file names.
+    """Make the runs that a TOML file names, and compare its conditions.
 
     A run whose footage or settings fail it is marked so, and stops no other. After any other
     failure, the sweep resumes when it is repeated.
@@ -87,7 +89,7 @@ def sweep(
     plan
         A TOML file with `recordings`, and optionally `seeds`, `[settings]` and a `[grid]`.
     output
-        The folder that gets `sweep.csv`, `sweep.svg` and each run's cells.
+        The folder that gets `sweep.csv`, `cells.csv`, `differences.csv`, `sweep.svg` and each run's cells.
     scheduler
         The address of a Dask cluster that sees the same files. If unset, this machine's cores are used.
     force
@@ -98,11 +100,11 @@ def sweep(
     Returns
     -------
     list of dict
-        The rows of `sweep.csv`.
+        The rows of `sweep.csv`. `read_sweep` gives all three tables, for pandas.
     """
     check_progress(progress)
     runs, output = read_plan(existing(plan)), as_path(output)
-    names = [*map(cells_name, runs), FIGURE, TABLE]
+    names = [*map(cells_name, runs), CELLS, DIFFERENCES, FIGURE, RUNS]
     with writing(output, names, force, Inputs.of_files(plan), kind="sweep") as workspace:
         outcomes: dict[str, Outcome] = {}
         with closing(run_all(runs, workspace.saved, scheduler, progress)) as finishing:
@@ -110,11 +112,14 @@ def sweep(
                 outcomes[run.name] = outcome
                 progress("Sweeping", len(outcomes), len(runs))
         check_is_whole(runs, outcomes, output)
+        finished = {name: made for name, made in outcomes.items() if isinstance(made, Finished)}
         for run in runs:
-            if isinstance(outcome := outcomes[run.name], Finished):
-                workspace.adopt(cells_name(run), outcome.cells)
+            if run.name in finished:
+                workspace.adopt(cells_name(run), finished[run.name].cells)
         workspace.retired = sorted(earlier_runs(output))
-        rows = [table_row(run, outcomes[run.name]) for run in runs]
-        write_table(rows, workspace.results / TABLE)
+        rows = [table_row(run, group, outcomes[run.name]) for run, group in zip(runs, patch_groups(runs))]
+        write_table(rows, workspace.results / RUNS)
+        write_cells(runs, finished, workspace.results / CELLS)
+        write_differences(runs, finished, workspace.results / DIFFERENCES)
         save_figure(plot_sweep(rows, ["recording", *runs[0].varied]), workspace.results / FIGURE)
     return rows

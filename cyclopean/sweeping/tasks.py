@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
+import pandas as pd
 import torch
 
 import analysis
@@ -25,6 +26,8 @@ from .plan import PlannedRun
 
 Row = dict[str, Any]
 
+CELLS_FILE = "cells.npz"
+
 
 class VanishedFootageError(InputError):
     """A recording that an earlier attempt worked on can no longer be opened."""
@@ -38,10 +41,20 @@ class Patches(NamedTuple):
 
 
 class Finished(NamedTuple):
-    """What one run made."""
+    """What one run made. The table of its cells stays in its checkpoint until it is needed."""
 
     row: Row
-    cells: Path
+    checkpoint: Checkpoint
+
+    @property
+    def cells(self) -> Path:
+        return self.checkpoint.folder / CELLS_FILE
+
+    def cell_table(self) -> pd.DataFrame:
+        """As `Measurements.to_frame()` gave it."""
+        state = self.checkpoint.load()
+        assert state
+        return pd.DataFrame(state["cell_table"])
 
 
 def patch_key(run: PlannedRun) -> str:
@@ -55,6 +68,12 @@ def checkpoint_of(run: PlannedRun, identity: str, saved: Path) -> Checkpoint:
     return Checkpoint(saved / patch_key(run), "run", job)
 
 
+def finished_before(checkpoint: Checkpoint) -> Finished | None:
+    """What an earlier attempt made of a run, if it saved all that the tables need."""
+    state = checkpoint.load()
+    return Finished(state["row"], checkpoint) if state and "cell_table" in state else None
+
+
 def prepare_patches(runs: list[PlannedRun], saved: Path, progress: Progress = silent) -> Patches:
     """Extract the patch set of these runs, unless all have finished before."""
     first = runs[0]
@@ -64,7 +83,7 @@ def prepare_patches(runs: list[PlannedRun], saved: Path, progress: Progress = si
         if holds_saved_work(saved / patch_key(first)):
             raise VanishedFootageError(str(error)) from error
         raise
-    if all(checkpoint_of(run, extraction.identity, saved).load() for run in runs):
+    if all(finished_before(checkpoint_of(run, extraction.identity, saved)) for run in runs):
         return Patches(extraction.identity, None)
     return Patches(extraction.identity, extraction.write_stage(saved / patch_key(first), progress))
 
@@ -74,10 +93,10 @@ def train_and_measure(
 ) -> Finished:
     """Make one run, unless it has finished before."""
     checkpoint = checkpoint_of(run, patches.identity, saved)
-    cells = checkpoint.folder / "cells.npz"
+    cells = checkpoint.folder / CELLS_FILE
     with checkpoint.claimed(progress):
-        if row := checkpoint.load():
-            return Finished(row["row"], cells)
+        if finished := finished_before(checkpoint):
+            return finished
         assert patches.folder
         # Sums depend on how they are split among threads, and a run must not depend on where it lands.
         torch.set_num_threads(1)
@@ -88,14 +107,16 @@ def train_and_measure(
         flush_to_disk(cells)
         progress("Measuring", 0, None)
         assert population.run
-        row = table_row(population.run, analysis.measure(population, seed=run.seed))
-        checkpoint.save({"row": row})
-    return Finished(row, cells)
+        measured = analysis.measure(population, seed=run.seed)
+        row = table_row(population.run, measured)
+        checkpoint.save({"row": row, "cell_table": measured.to_frame().to_dict("list")})
+    return Finished(row, checkpoint)
 
 
 def table_row(trained: "stability.TrainingRun", measured: "analysis.Measurements") -> Row:
-    """A run's columns in `sweep.csv`."""
+    """A run's columns in `sweep.csv`. Each that is a number also gets its rows in `differences.csv`."""
     summary = measured.summary()
+    dominance = measured.values("ocular_dominance").astype(float)
     held_out = {term: value for term, value in (trained.held_out or {}).items() if term != "samples"}
     recordings = trained.recordings
     return {
@@ -112,5 +133,7 @@ def table_row(trained: "stability.TrainingRun", measured: "analysis.Measurements
         "fitted_share": 1 - summary["failed_fits"] / len(measured),
         "tuned_share": float(np.mean(measured["tuning_class"] != "")),
         "monocular_share": summary["nearly_monocular"] / len(measured),
+        "mean_ocular_dominance": float(dominance.mean()) if len(dominance) else None,
+        "mean_abs_ocular_dominance": float(abs(dominance).mean()) if len(dominance) else None,
         **{f"median_{name}": summary["median"][name] for name in ("r_squared", "ddi", "quadrature")},
     }

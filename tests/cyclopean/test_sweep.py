@@ -5,14 +5,18 @@ import time
 from contextlib import ExitStack
 
 import numpy as np
+import pandas as pd
 import pytest
 from clips import film, resaved, source_of, write_pair
 from distributed import Client, LocalCluster
+from scipy import stats
 
+from analysis import measure
 from capture import InputError, PatchSettings, extract
 from capture.patches.extraction import Extraction
 from cyclopean import sweep
 from cyclopean.sweeping.plan import read_plan
+from cyclopean.sweeping.tables import read_sweep
 
 PLAN = """\
 seeds = [0, 1]
@@ -54,9 +58,48 @@ def test_one_table_with_failures_reported(plan, local):
     assert rows[0]["verdict"] == "poor" and 0 < float(rows[0]["simulated_share"]) < 1
     assert {path.name for path in folder.iterdir()} == {
         "sweep.csv",
+        "cells.csv",
+        "differences.csv",
         "sweep.svg",
         *(f"run-0{n}.npz" for n in range(8)),
     }
+
+
+def pooled_tables(folder):
+    return [(folder / name).read_bytes() for name in ("cells.csv", "differences.csv")]
+
+
+def test_the_pooled_table_has_each_runs_cells_after_its_labels(plan, local):
+    cells = read_sweep(plan.parent / "local").cells
+    assert cells.groupby("run").size().tolist() == [4, 4, 6, 6] * 2
+    expected = measure(plan.parent / "local/run-07.npz", seed=1).to_frame()
+    assert list(cells) == ["run", "recording", "seed", "cells", *expected]
+    last = cells.query("recording == '=b' and cells == 6 and seed == 1").reset_index(drop=True)
+    measured = expected.dropna(axis=1, how="all")
+    pd.testing.assert_frame_equal(last[list(measured)], measured, check_dtype=False, rtol=1e-4, atol=1e-5)
+
+
+def test_the_differences_follow_from_the_other_tables(plan, local):
+    tables = read_sweep(plan.parent / "local")
+    assert set(tables.differences["recording"]) == {"a", "=b"}
+    found = tables.differences.query("recording == 'a'").set_index("measure")
+    cells = tables.cells.query("recording == 'a'")
+    runs = tables.runs.query("recording == 'a'").set_index(["cells", "seed"])
+    by_run = [cells["cells"], cells["seed"]]
+    for name, values in {
+        "mean_ddi": cells["ddi"].groupby(by_run).mean(),
+        "mean_ocular_dominance": cells["ocular_dominance"].groupby(by_run).mean(),
+        "mean_abs_ocular_dominance": cells["ocular_dominance"].abs().groupby(by_run).mean(),
+        "held_out_stability": runs["held_out_stability"],
+        "median_r_squared": runs["median_r_squared"],
+    }.items():
+        expected = [
+            (values[6] - values[4]).mean(),
+            *stats.ttest_rel(values[6], values[4]).confidence_interval(),
+        ]
+        assert found.loc[name, ["difference", "low", "high"]].tolist() == pytest.approx(expected, abs=1e-4)
+        if name in runs:
+            assert runs[name].tolist() == pytest.approx(values.tolist(), abs=1e-5)
 
 
 def test_an_interrupted_sweep_resumes_and_shares_patch_sets(plan, local, tmp_path, monkeypatch):
@@ -70,6 +113,7 @@ def test_an_interrupted_sweep_resumes_and_shares_patch_sets(plan, local, tmp_pat
     monkeypatch.setattr(Extraction, "write_stage", lambda *a: written.append(1) or write(*a))
     assert sweep(plan, tmp_path / "out") == local
     assert len(written) <= 2
+    assert pooled_tables(tmp_path / "out") == pooled_tables(plan.parent / "local")
 
 
 @pytest.fixture(scope="module")
@@ -123,6 +167,7 @@ def test_a_cluster_gives_the_local_results_though_a_worker_is_killed(plan, local
 
     assert sweep(plan, tmp_path, scheduler=address, progress=kill_one) == local
     assert workers[0].poll() is not None
+    assert pooled_tables(tmp_path) == pooled_tables(plan.parent / "local")
     with np.load(tmp_path / "run-07.npz") as there, np.load(plan.parent / "local/run-07.npz") as here:
         assert np.array_equal(there["filters"], here["filters"])
 

@@ -16,8 +16,10 @@ from distributed import LocalCluster
 
 import stability
 from capture import InputError
+from capture.support import Checkpoint
 from cyclopean import sweep
 from cyclopean.cli import run
+from cyclopean.sweeping.tables import read_sweep
 
 PLAN = "recordings = {}\nseeds = {}\n[settings]\nsamples = 300\ncells = 2\nmax_steps = 10\n"
 posix_only = pytest.mark.skipif(sys.platform == "win32", reason="needs POSIX signals")
@@ -112,7 +114,15 @@ def test_force_replaces_nothing_when_footage_has_moved_and_leaves_no_stale_run()
             sweep(plan(recordings), "out", force=True)
         assert files() == before
     sweep(plan(["a"], [0]), "out", force=True)
-    assert sorted(os.listdir("out")) == ["run-0.npz", "run-77.npz", "sweep.csv", "sweep.svg"]
+    assert sorted(os.listdir("out")) == [
+        "cells.csv",
+        "differences.csv",
+        "run-0.npz",
+        "run-77.npz",
+        "sweep.csv",
+        "sweep.svg",
+    ]
+    assert set(read_sweep("out").cells["run"]) == {"run-0"}
     rows = sweep(plan(["a", "absent"], [0]), "out", force=True)
     assert [row["status"] for row in rows] == ["ok", "failed"]
 
@@ -120,6 +130,25 @@ def test_force_replaces_nothing_when_footage_has_moved_and_leaves_no_stale_run()
 def test_a_run_that_is_planned_twice_gets_both_its_files(trained):
     sweep(plan(["a"], [3, 3]), "out")
     assert files()["run-0.npz"] == files()["run-1.npz"] and trained == [3]
+
+
+def test_a_saved_run_that_lacks_the_table_of_its_cells_is_measured_again(monkeypatch):
+    def save_no_table(checkpoint, state):
+        save(checkpoint, {key: value for key, value in state.items() if key != "cell_table"})
+
+    save = Checkpoint.save
+    with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
+        patch.setattr(Checkpoint, "save", save_no_table)
+        sweep(plan(["a"], [0]), "out", progress=interrupt_when_all_have_run)
+    sweep(plan(["a"], [0]), "out")
+    assert read_sweep("out").cells["cell"].tolist() == [0, 1]
+
+
+def test_a_sweep_in_which_every_run_fails_has_empty_tables():
+    Path("sweep.toml").write_text('recordings = ["absent"]\n[grid]\ncells = [2, 3]')
+    assert run(["sweep", "sweep.toml", "-o", "out"]) == 1
+    tables = read_sweep("out")
+    assert len(tables.runs) == 2 and tables.cells.empty and tables.differences.empty
 
 
 def test_a_rerun_waits_for_what_the_cluster_is_still_doing(monkeypatch, trained):
