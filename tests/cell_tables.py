@@ -2,9 +2,12 @@
 
 import numpy as np
 
+from analysis import macaque_neurons
 from analysis.claims.evidence import Evidence
+from analysis.physiology.curve_shapes import SHAPE_COLUMNS
 
 CELLS = 12
+V1 = macaque_neurons("V1").table
 # Cells of which every claim is true, if those of the random condition are LOPSIDED and patches lean near.
 FAITHFUL = {
     "r_squared": 0.9,
@@ -21,6 +24,7 @@ FAITHFUL = {
     "position_disparity_px": 2,
     "position_invariance": 0.875,
     "ocular_dominance": 0.125,
+    **{name: column[np.isfinite(column)][::6][:96] for name, column in V1.items() if name in SHAPE_COLUMNS},
 }
 LOPSIDED = {"position_invariance": 0.25, "ocular_dominance": -0.5}
 

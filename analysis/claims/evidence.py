@@ -58,3 +58,8 @@ def pooled(statistic: Statistic, by_seed: list[np.ndarray]) -> float:
     if not any(len(cells) for cells in by_seed):
         return np.nan
     return float(statistic(np.concatenate(by_seed)))
+
+
+def joined(tables: list[Columns]) -> Columns:
+    """Several seeds' cells as one table."""
+    return {name: np.concatenate([table[name] for table in tables]) for name in tables[0]}

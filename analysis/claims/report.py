@@ -4,19 +4,21 @@ from itertools import product
 from pathlib import Path
 from typing import Any
 
-import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from ..features.report import plot_features
 from ..features.results import FeatureStability
+from ..figures.neurons import plot_comparison
 from ..figures.pages import embedded_svg, write_page
 from ..figures.population import plot_histogram
 from ..figures.saving import save_figure
 from ..figures.style import BLUE, GREY, RED, mark_synthetic, tidy
-from .evidence import Evidence
+from ..neurons.comparison import compare_tables
+from ..neurons.recorded import macaque_neurons
+from .evidence import Evidence, joined
 
-FIGURES = {number: f"claim-{number}.svg" for number in range(1, 9)}
+FIGURES = {number: f"claim-{number}.svg" for number in range(1, 10)}
 RESULTS = (*FIGURES.values(), "report.html")
 # What to draw for each claim about cells: a histogram's column, or a scatter plot's two.
 PANELS: dict[int, list[tuple[str, ...]]] = {
@@ -34,9 +36,7 @@ def draw_panel(ax: Axes, evidence: Evidence, columns: tuple[str, ...]) -> None:
     """Both conditions of one recipe, pooled over seeds."""
     conditions = (("confidence", evidence.confidence, BLUE), ("random", evidence.random, RED))
     for condition, tables, colour in conditions:
-        pooled = []
-        for column in columns:
-            pooled.append(np.concatenate([table[column] for table in tables]))
+        pooled = [joined(tables)[column] for column in columns]
         if len(columns) == 1:
             plot_histogram(pooled[0], columns[0], ax, colour, condition)
         else:
@@ -58,6 +58,16 @@ def plot_claim(number: int, evidence: dict[str, Evidence], synthetic: bool) -> F
     return figure
 
 
+def plot_beside_v1(evidence: dict[str, Evidence], synthetic: bool) -> Figure:
+    """The shapes of the tuning curves behind the last claim, with a row for each recipe."""
+    figure = Figure((10, 5.4), layout="constrained")
+    for axes, recipe in zip(figure.subplots(2, 3), ("poster", "default")):
+        comparison = compare_tables(joined(evidence[recipe].confidence), macaque_neurons("V1"))
+        plot_comparison(comparison, axes, label=f"{recipe} recipe")
+    mark_synthetic(figure, synthetic)
+    return figure
+
+
 def write_claims(
     summary: dict[str, Any], features: FeatureStability, evidence: dict[str, Evidence], folder: Path
 ) -> None:
@@ -65,6 +75,7 @@ def write_claims(
     save_figure(plot_features(features), folder / FIGURES[1])
     for number in PANELS:
         save_figure(plot_claim(number, evidence, features.synthetic), folder / FIGURES[number])
+    save_figure(plot_beside_v1(evidence, features.synthetic), folder / FIGURES[len(FIGURES)])
     write_page(
         "claims/report.html",
         folder / "report.html",

@@ -1,4 +1,4 @@
-"""The poster's eight claims, each as statistics that must lie above a bar.
+"""The poster's nine claims, each as statistics that must lie above a bar.
 
 No bar is fitted to a result. `verdicts.py` judges by them.
 """
@@ -12,8 +12,10 @@ import numpy as np
 
 from ..fields.binocular import MONOCULAR, NEAR_HORIZONTAL_DEG, angle_between_deg
 from ..fields.columns import Columns, defined
-from ..intervals import Estimate
-from .evidence import Evidence
+from ..intervals import Estimate, SeedEstimate
+from ..neurons.distance import Shapes, distances
+from ..neurons.recorded import macaque_neurons
+from .evidence import Evidence, joined
 
 # The poster's order, slowest first. It does not order features of one rank.
 FEATURE_RANKS = {"disparity": 0, "colour": 1, "orientation": 1, "luminance": 2, "contrast": 2}
@@ -27,6 +29,7 @@ ORIENTATION_BINS = 6
 MIN_BIN_SHARE = 1 / 24  # a quarter of an even share
 SPAN_QUANTILES = (0.05, 0.95)
 MIN_SPAN_OCTAVES = 1
+MOST_DISTANCE = 0.15  # from V1; about twice that between two halves of it
 MIN_LEAN = 0.1  # the excess of near over far patches, or the reverse, that counts as a lean
 INVARIANT = 0.5  # the position invariance from which a cell counts as invariant
 
@@ -165,7 +168,7 @@ def is_invariant(table: Columns) -> np.ndarray:
 def invariance(evidence: Evidence) -> Iterator[Criterion]:
     """Claim 7."""
     share = evidence.estimate(is_invariant)
-    yield Criterion("Share of fitted cells that are position invariant", share, MOST)
+    yield Criterion("Share of cells that are position invariant", share, MOST)
     by_confidence = evidence.estimate(degree_of_invariance)
     at_random = evidence.estimate(degree_of_invariance, random=True)
     gain = by_confidence.minus(at_random)
@@ -184,6 +187,21 @@ def imbalance(evidence: Evidence) -> Iterator[Criterion]:
     yield Criterion(name, at_random.minus(by_confidence), MIN_DOMINANCE_GAIN)
 
 
+def likeness_to_v1(tables: list[Columns]) -> float:
+    """1 minus the distance of some seeds' tuning curves, pooled, from those of macaque V1."""
+    if not tables:
+        return np.nan
+    return 1 - float(distances(Shapes.of(joined(tables)), Shapes.of(macaque_neurons("V1").table)).mean())
+
+
+def like_cortex(evidence: Evidence) -> Iterator[Criterion]:
+    """Claim 9."""
+    tables = evidence.confidence
+    without_each = [likeness_to_v1(tables[:seed] + tables[seed + 1 :]) for seed in range(len(tables))]
+    likeness = SeedEstimate(likeness_to_v1(tables), np.array(without_each))
+    yield Criterion("1 minus the distance of the tuning curves from macaque V1", likeness, 1 - MOST_DISTANCE)
+
+
 FEATURE_CLAIM = "Disparity is the slowest feature, then colour and orientation."
 CELL_CLAIMS: dict[str, Rule] = {
     "Subunits are tuned to orientation and frequency, alike across subunits and eyes.": alike_subunits,
@@ -193,6 +211,7 @@ CELL_CLAIMS: dict[str, Rule] = {
     "Phase differences lean to the same side as the patches' own disparities.": phase_lean,
     "Most cells are position invariant, more so under confidence selection.": invariance,
     "Random selection gives more unbalanced cells.": imbalance,
+    "The cells' disparity tuning resembles that of cortical neurons.": like_cortex,
 }
 
 

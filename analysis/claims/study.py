@@ -23,7 +23,7 @@ def replicate(
     force: bool = False,
     progress: Progress = silent,
 ) -> dict[str, Any]:
-    """Judge the poster's eight claims, and write `report.html` and its figures.
+    """Judge the poster's nine claims, and write `report.html` and its figures.
 
     Parameters
     ----------

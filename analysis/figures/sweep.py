@@ -16,6 +16,7 @@ BySeed = dict[int, float]
 MEASURES = {
     "median_r_squared": "Median R²",
     "tuned_share": "Share tuned\nto disparity",
+    "v1_distance": "Distance from\nmacaque V1",
     "mean_ocular_dominance": "Mean ocular dominance\n(positive is left)",
     "mean_abs_ocular_dominance": "Mean size of\nocular dominance",
 }

@@ -107,6 +107,16 @@ class TuningComparison:
         }
 
 
+def allowing_for_bias(distance: float, draws: np.ndarray) -> Estimate:
+    """Sampling noise lengthens a distance, as it does once more in each resampling.
+
+    So the draws are centred on the distance, and the lower half reaches further down by that bias.
+    """
+    errors = draws - draws.mean()
+    bias = max(draws.mean() - distance, 0)
+    return Estimate(distance, (distance + errors - bias * (errors < 0)).clip(0, 1))
+
+
 def as_neurons(given: "Neurons | AnyPath") -> Neurons:
     """Neurons as they are, those of an area of the macaque, or those in a CSV file."""
     if isinstance(given, Neurons):
@@ -114,6 +124,20 @@ def as_neurons(given: "Neurons | AnyPath") -> Neurons:
     if not isinstance(given, str | PathLike):
         raise InputError(f"The neurons must be V1, V2, a CSV file or `Neurons`, not {type(given).__name__}.")
     return macaque_neurons(str(given).upper()) if str(given).upper() in AREAS else read_neurons(given)
+
+
+def compare_tables(table: Columns, neurons: Neurons, seed: int = 0) -> TuningComparison:
+    """`compare_tuning`, for a table of cells or neurons."""
+    rng = random_generator(seed)
+    shapes, reference = Shapes.of(table), Shapes.of(neurons.table)
+    by_measure = distances(shapes, reference)
+    distance, chance = no_estimate(), np.nan
+    if np.isfinite(by_measure).all():
+        draws = resampled_distances(shapes, reference, RESAMPLES, rng).mean(-1)
+        distance = allowing_for_bias(float(by_measure.mean()), draws)
+        chance = float(np.quantile(chance_distances(shapes, reference, RESAMPLES, rng), CHANCE_QUANTILE))
+    named = dict(zip(SHAPE_COLUMNS, by_measure.tolist()))
+    return TuningComparison(neurons.name, shapes, reference, distance, named, chance)
 
 
 def compare_tuning(
@@ -142,15 +166,4 @@ def compare_tuning(
     """
     if not isinstance(getattr(measured, "table", None), dict):
         raise InputError(f"compare_tuning takes what `measure` returns, not {type(measured).__name__}.")
-    neurons = as_neurons(neurons)
-    rng = random_generator(seed)
-    shapes, reference = Shapes.of(measured.table), Shapes.of(neurons.table)
-    by_measure = distances(shapes, reference)
-    distance, chance = no_estimate(), np.nan
-    if np.isfinite(by_measure).all():
-        draws = resampled_distances(shapes, reference, RESAMPLES, rng).mean(-1)
-        # Resampling adds its own noise, which can only lengthen a distance. That bias is taken off.
-        distance = Estimate(float(by_measure.mean()), (draws - draws.mean() + by_measure.mean()).clip(0, 1))
-        chance = float(np.quantile(chance_distances(shapes, reference, RESAMPLES, rng), CHANCE_QUANTILE))
-    named = dict(zip(SHAPE_COLUMNS, by_measure.tolist()))
-    return TuningComparison(neurons.name, shapes, reference, distance, named, chance)
+    return compare_tables(measured.table, as_neurons(neurons), seed)

@@ -26,7 +26,11 @@ class Shapes(NamedTuple):
     def of(cls, table: Columns) -> Self:
         """From a table of cells or of neurons."""
         values = np.column_stack([table[column] for column in SHAPE_COLUMNS])
-        orientations_deg = table.get("grating_orientation_deg", np.full(len(values), np.nan))
+        unknown = np.full(len(values), np.nan)
+        of_fit, of_grating = (
+            table.get(name, unknown) for name in ("orientation_deg", "grating_orientation_deg")
+        )
+        orientations_deg = np.where(defined(of_fit), of_fit, of_grating)
         bins = np.round(orientations_deg / 180 * ORIENTATION_BINS) % ORIENTATION_BINS
         fitted = defined(values).all(1)
         return cls(values[fitted], np.nan_to_num(bins[fitted], nan=ORIENTATION_BINS).astype(int))

@@ -21,7 +21,6 @@ if TYPE_CHECKING:
 CURVES_FILE, SHAPES_FILE = (Path(__file__).parent / "macaque" / name for name in ("curves.csv", "shapes.csv"))
 AREAS = ("V1", "V2")
 MEASURES = ("tuning_r_squared", *SHAPE_COLUMNS)
-CREDIT = "recorded in Bruce Cumming's laboratory, and published by Manning and others"
 
 
 class Curve(NamedTuple):

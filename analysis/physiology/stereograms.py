@@ -19,7 +19,7 @@ FEWEST_STEPS = 3  # either way, since a Gabor function has six parameters
 MAX_CHANCE = 0.01
 # Random binocular fields are somewhat tuned too. A unit counts as tuned if it passes them by either measure.
 MIN_DDI, MIN_DEPTH = 0.35, 0.65
-MIN_ROOT_RANGE = 0.25  # over its mean. The shape of a shallower curve is mostly noise.
+MIN_ROOT_RANGE = 0.25  # over the baseline's root. The shape of a shallower curve is mostly noise.
 LEAST_VARIATION = 1e-6  # of a unit's response; less is rounding
 
 
@@ -70,10 +70,10 @@ def varies(responses: Moments) -> np.ndarray:
     return overall.variance > LEAST_VARIATION**2 * overall.mean_square
 
 
-def has_a_shape(rates: np.ndarray, discrimination: np.ndarray) -> np.ndarray:
+def has_a_shape(rates: np.ndarray, baselines: np.ndarray, discrimination: np.ndarray) -> np.ndarray:
     """Whether each curve is deep enough, or clear enough of the noise, for its shape to be measured."""
-    roots = np.sqrt(abs(rates))
-    return (np.ptp(roots, axis=1) >= MIN_ROOT_RANGE * roots.mean(1)) | (discrimination >= MIN_DDI)
+    root_range = np.ptp(np.sqrt(abs(rates)), axis=1)
+    return (root_range >= MIN_ROOT_RANGE * np.sqrt(abs(baselines))) | (discrimination >= MIN_DDI)
 
 
 def chance_of_tuning(root: Moments, trials: int) -> np.ndarray:
@@ -132,7 +132,8 @@ def random_dots(subject: Subject, settings: StimulusSettings, rng: np.random.Gen
         **blank_unless(varies(found.correlated), strength | {"rate_exponent": exponents}),
         **blank_unless(is_tuned, tuning),
         **blank_unless(
-            is_significant & has_a_shape(rates, strength["ddi"]), shape_columns(disparities_px, rates)
+            is_significant & has_a_shape(rates, baselines, strength["ddi"]),
+            shape_columns(disparities_px, rates),
         ),
     }
     variances = np.array([found.correlated.variance, found.anticorrelated.variance])

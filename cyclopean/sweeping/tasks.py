@@ -132,6 +132,7 @@ def table_row(trained: "stability.TrainingRun", measured: "analysis.Measurements
         **{f"held_out_{term}": value for term, value in held_out.items()},
         "fitted_share": 1 - summary["failed_fits"] / len(measured),
         "tuned_share": float(np.mean(measured["tuning_class"] != "")),
+        "v1_distance": summary["beside_v1"]["distance"],
         "monocular_share": summary["nearly_monocular"] / len(measured),
         "mean_ocular_dominance": float(dominance.mean()) if len(dominance) else None,
         "mean_abs_ocular_dominance": float(abs(dominance).mean()) if len(dominance) else None,

@@ -33,16 +33,16 @@ def lopsided():
 
 
 def test_true_claims_hold(faithful, lopsided):
-    assert verdicts(faithful, lopsided) == ["holds"] * 7
+    assert verdicts(faithful, lopsided) == ["holds"] * 7 + ["fails"]  # these Gabors have more lobes than cortex
 
 
 def test_false_claims_fail(faithful):
     def contrary(rng, angle):
         return planted.cell(0.8, 0.1, -0.6, 0, -4, gap_rad=0.3) * np.array([1, 0.5])[:, None, None]
 
-    assert verdicts(tables(contrary), faithful)[1:] == ["fails"] * 6
+    assert verdicts(tables(contrary), faithful)[1:] == ["fails"] * 7
 
 
-def test_noise_is_untuned_and_no_less_balanced_than_itself_and_leaves_the_rest_open():
+def test_noise_is_untuned_and_not_invariant_and_no_less_balanced_than_itself_and_leaves_the_rest_open():
     noise = tables(lambda rng, _: rng.normal(size=(2, 2, 16, 16)))
-    assert verdicts(noise, noise) == ["fails"] + ["inconclusive"] * 5 + ["fails"]
+    assert verdicts(noise, noise) == ["fails"] + ["inconclusive"] * 4 + ["fails"] * 2 + ["inconclusive"]

@@ -77,7 +77,7 @@ def test_the_verdicts_reach_the_summary_and_the_report(stand_ins, monkeypatch, t
     footage = source_of(film(frames=8))
     summary = cyclopean.replicate(footage, tmp_path, ReplicationSettings(seeds=2))
     assert summary["patch_lean"] == 0.5
-    assert [claim["verdict"] for claim in summary["claims"][5:]] == ["holds"] * 3
+    assert [claim["verdict"] for claim in summary["claims"][5:8]] == ["holds"] * 3
     assert list(summary["claims"][1]["beside"]) == ["default", "untrained", "eyes shuffled", "time shuffled"]
     assert "outnumber far ones by +50%" in (tmp_path / "report.html").read_text(encoding="utf-8")
 

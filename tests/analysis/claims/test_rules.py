@@ -26,6 +26,7 @@ def test_the_claims_their_statistics_and_their_bars():
     found = {
         claim: [(each.name, each.estimate.value, each.bar) for each in rule(cells)]
         for claim, rule in rules.CELL_CLAIMS.items()
+        if rule is not rules.like_cortex
     }
     assert found == {
         "Subunits are tuned to orientation and frequency, alike across subunits and eyes.": [
@@ -46,7 +47,7 @@ def test_the_claims_their_statistics_and_their_bars():
             ("Share of phase disparities on the side that the patches lean to", 1, 0.5)
         ],
         "Most cells are position invariant, more so under confidence selection.": [
-            ("Share of fitted cells that are position invariant", 1, 0.5),
+            ("Share of cells that are position invariant", 1, 0.5),
             ("Mean invariance, confidence minus random", 0.625, 0.075),
         ],
         "Random selection gives more unbalanced cells.": [
@@ -196,4 +197,11 @@ def test_the_default_recipe_imposes_the_lean_and_the_coverage():
         reason,
         None,
         None,
+        None,
     ]
+
+
+@pytest.mark.parametrize(("changes", "verdict"), [({}, "holds"), ({"tuning_polarity": -1.0}, "fails")])
+def test_tuning_is_like_the_cortexs_only_if_all_its_measures_are(changes, verdict):
+    (criterion,) = rules.like_cortex(evidence([table(96, **changes)] * 2))
+    assert (criterion.verdict, criterion.bar) == (verdict, 0.85)

@@ -76,11 +76,11 @@ def test_the_poster_recipe_leads_and_the_other_groups_stand_beside_it():
     first, *claims = judge_claims(index(disparity=-3, colour=-1), groups)
     assert first["claim"] == "Disparity is the slowest feature, then colour and orientation."
     assert (first["number"], first["verdict"], first["beside"]) == (1, "fails", {})
-    assert [claim["number"] for claim in claims] == [2, 3, 4, 5, 6, 7, 8]
+    assert [claim["number"] for claim in claims] == [2, 3, 4, 5, 6, 7, 8, 9]
     assert [claim["claim"] for claim in claims] == list(CELL_CLAIMS)
-    assert [claim["verdict"] for claim in claims] == ["holds"] * 7
+    assert [claim["verdict"] for claim in claims] == ["holds"] * 8
     assert all(list(claim["beside"]) == ["default"] for claim in claims)
     reasons = [claim["beside"]["default"]["reason"] for claim in claims]
     assert reasons.pop(4).startswith("Verging")
     assert reasons.pop(3).startswith("The recipe samples")
-    assert reasons == [TOO_FEW] * 5
+    assert reasons == [TOO_FEW] * 6

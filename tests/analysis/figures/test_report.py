@@ -36,7 +36,7 @@ def test_a_name_like_a_formula_stays_text_in_the_table(results):
 
 
 @pytest.mark.skipif(not CHROMIUM and not os.environ.get("CI"), reason="needs Chromium")
-def test_the_report_works_offline_in_a_browser(results):
+def test_the_report_works_offline_in_a_browser(results, patches):
     folder, measured = results
     with sync_playwright() as playwright:
         browser = playwright.chromium.launch(executable_path=CHROMIUM)
@@ -47,6 +47,10 @@ def test_the_report_works_offline_in_a_browser(results):
         assert NAME in page.title() and NAME in page.inner_text("#methods")
         assert "16,000 samples" in page.inner_text("#methods")
 
+        near_share = np.mean(patches.records["disparity_px"] > 0)
+        assert f"{near_share:.0%} of the samples are near" in page.inner_text("main")
+        assert page.title().startswith("30 cells from") and "macaque V2" in page.inner_text("#comparisons")
+
         def shown():
             return [int(text) for text in page.locator("#gallery b").all_inner_texts()]
 
@@ -56,7 +60,8 @@ def test_the_report_works_offline_in_a_browser(results):
         assert sorted(shown()) == np.flatnonzero(measured["disparity_class"] == "phase").tolist()
         page.locator("#gallery button").first.click()
         assert page.inner_text("#cell-title") == f"Cell {shown()[0]}"
-        assert page.locator("#detail polyline").count() == 6
+        assert page.locator("#detail polyline").count() == 7
+        assert measured["nearest_neuron"][shown()[0]] in page.inner_text("#curves")
         page.wait_for_function("[...document.images].every((image) => image.naturalWidth > 0)")
         browser.close()
     assert not problems and [url for url in requests if not url.startswith("data:")] == [
@@ -70,6 +75,8 @@ def test_filters_alone_are_enough(tmp_path, filters):
     analyze(tmp_path / "theirs.npz", tmp_path / "out")
     assert {path.name for path in (tmp_path / "out").iterdir()} == {
         "cells.csv",
+        "curves.csv",
+        "neurons.svg",
         "gallery.pdf",
         "population.svg",
         "report.html",
@@ -108,6 +115,7 @@ def test_nothing_is_claimed_of_a_users_own_arrays(tmp_path):
         assert claim in extracted and claim not in supplied
     assert "We used 500 samples" in supplied and "mine were supplied as arrays" in supplied
 
+    assert "are near" not in extracted  # which version 1 did not record
     mixed = methods(tmp_path, patches=(own, *read_cells(STORED).run.patches))
     assert "Rows were aligned in the samples that were cut from footage" in mixed
     footage = page_text(tmp_path, "footage.html", recordings=own.recordings)

@@ -46,9 +46,11 @@ def test_the_columns_keep_their_names_and_order(ideal):
         vertical_position_disparity_se_px across_position_disparity_px across_position_disparity_se_px
         corrected_position_disparity_px eye_orientation_difference_deg eye_frequency_difference_octaves
         disparity_class predicted_disparity_px left_r_squared right_r_squared grating_orientation_deg
-        grating_frequency_cpp grating_ocular_dominance orientation_selectivity f1_f0 f2_f0 position_invariance
-        ddi tuning_depth rate_exponent preferred_disparity_px preferred_polarity tuning_class anticorrelated_ratio
-        tuning_r_squared tuning_polarity tuning_side_lobe tuning_cycles nearest_neuron peak_horizontal_disparity_px
+        grating_frequency_cpp grating_ocular_dominance orientation_selectivity f1_f0 f2_f0
+        position_invariance ddi tuning_depth rate_exponent preferred_disparity_px preferred_polarity
+        tuning_class anticorrelated_ratio
+        tuning_r_squared tuning_polarity tuning_side_lobe tuning_cycles nearest_neuron
+        peak_horizontal_disparity_px
         peak_vertical_disparity_px subunit_orientation_difference_deg subunit_frequency_difference_octaves
     """.split()
     for field in ("subunit1_left", "subunit1_right", "subunit2_left", "subunit2_right"):
@@ -231,7 +233,7 @@ def test_a_cell_is_measured_alike_whoever_its_neighbours_are():
 
 def test_the_experiments_are_kept():
     measured = measure(planted.small(0.3, 0.1437)[None])
-    assert measured["grating_frequency_cpp"] == pytest.approx([0.1437], abs=1e-3)
+    assert measured["grating_frequency_cpp"] == pytest.approx([0.1437], rel=0.01)
     assert measured.gratings.by_orientation.shape == (1, 36) and measured.bars.by_position.shape == (1, 49)
 
 

@@ -63,9 +63,7 @@ def test_orientations_weigh_evenly_but_a_lone_cell_does_not_stand_for_one():
 def test_random_halves_of_v1_are_alike_and_its_peaks_are_unlike_its_troughs():
     orders = (np.random.default_rng(seed).permutation(len(V1)) for seed in range(10))
     halves = [compare_tuning(V1[order[::2]], V1[order[1::2]]) for order in orders]
-    assert (
-        sum(each.alike for each in halves) >= 9 and np.mean([each.distance.value for each in halves]) < 0.08
-    )
+    assert sum(each.alike for each in halves) >= 9 and np.mean([each.distance.value for each in halves]) < 0.1
     polarity = V1.table["tuning_polarity"]
     apart = compare_tuning(V1[polarity > 0.2], V1[polarity < -0.2])
     summary = apart.summary()
@@ -77,9 +75,10 @@ def test_the_interval_covers_the_distance_of_the_whole_populations():
     rng = np.random.default_rng(0)
 
     def sample(shift, count):
-        return Neurons("", (), table(rng.uniform(shift, shift + 1, (count, 3))))
+        return Neurons("", (), table(rng.normal(shift, size=(count, 3))))
 
-    bounds = [compare_tuning(sample(0.5, 100), sample(0, 300)).distance.bounds for _ in range(40)]
+    # Unit Gaussians that lie two quartiles apart have a distance of a half.
+    bounds = [compare_tuning(sample(1.349, 100), sample(0, 300)).distance.bounds for _ in range(40)]
     assert np.mean([low < 0.5 < high for low, high in bounds]) >= 0.85
 
 

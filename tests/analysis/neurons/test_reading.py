@@ -69,7 +69,8 @@ def test_the_command_compares_with_a_users_neurons_as_with_the_macaques(tmp_path
     rows = [f"{name},{d},{r}" for name, curve in zip(v1.table["neuron"], v1.curves) for d, r in zip(*curve)]
     (tmp_path / "<$my$>.csv").write_text("\n".join(["unit,disparity,response", *rows]))
     np.savez("cells.npz", filters=[planted.small(angle, 0.12, angle) for angle in np.linspace(-1.5, 1.5, 12)])
-    assert run(["analyze", "cells.npz", "-o", "out", "--neurons", "<$my$>.csv", "--trials", "200", "--dot-size", "2", "--json"]) == 0
+    line = "analyze cells.npz -o out --neurons <$my$>.csv --trials 200 --dot-size 2 --json"
+    assert run(line.split()) == 0
     summary = json.loads(capsys.readouterr().out)
     assert summary["beside_own_neurons"]["distance"] == pytest.approx(
         summary["beside_v1"]["distance"], abs=0.005

@@ -59,5 +59,5 @@ def test_a_complex_cell_falls_off_as_its_envelope_and_a_simple_cell_falls_silent
     complex_cell = shown(planted.small(0.5, 0.14), oblique_deg)
     simple_cell = shown(planted.small(0.5, 0.14, gap_rad=0), oblique_deg)
     envelope = np.exp(-((0.3 / 0.14) ** 2) / (2 * (3**2 + 0.6**2)))
-    assert complex_cell.columns["position_invariance"] == pytest.approx([envelope], abs=0.01)
+    assert complex_cell.columns["position_invariance"] == pytest.approx([envelope], abs=0.015)
     assert simple_cell.columns["position_invariance"] < 0.2

@@ -104,10 +104,10 @@ def test_a_simple_cell_is_tuned_by_its_depth_and_a_noisy_baseline_cell_by_its_dd
 
 
 def test_weak_or_chance_tuning_does_not_count():
-    weak, strong, monocular = (planted.with_eyes(planted.small(), 1, right) for right in (0.25, 0.45, 0))
+    weak, strong = (planted.with_eyes(planted.small(), 1, right) for right in (0.25, 0.45))
     assert shown(linear(weak, strong)).columns["tuning_class"].tolist() == ["", "tuned-excitatory"]
-    few = shown(linear(monocular), trials=10).columns
-    assert few["ddi"] > 0.35 and few["tuning_class"].tolist() == [""]
+    few = shown(linear(*planted.with_eyes(mean_free(30, 2, 2, 24, 24), 1, 0)), trials=10).columns
+    assert (few["ddi"] > 0.35).sum() > 5 and set(few["tuning_class"]) == {""}
 
 
 def test_a_linear_unit_is_not_tuned_and_is_not_squared():
