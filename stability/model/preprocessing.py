@@ -12,19 +12,40 @@ from capture.support import as_numbers
 
 from .response import gain_divisor
 
+OVERSHOOT = 0.1  # resampling takes images that run from 0 to 1 a little beyond both ends
+
 
 def as_tensor(given: object, name: str) -> Tensor:
     """A tensor as it is, or anything else as a tensor. `name` begins the error if it holds no numbers."""
     return given if isinstance(given, Tensor) else torch.tensor(np.ascontiguousarray(as_numbers(given, name)))
 
 
+def runs_from_0_to_1(patches: Tensor) -> bool:
+    """Whether all the patches (..., y, x) lie between about 0 and 1, and some have a pattern.
+
+    Grey levels stored as bytes are never taken so, however dark. Nor is noise about zero.
+    """
+    if patches.dtype == torch.uint8 or not patches.numel():
+        return False
+    values = torch.func.debug_unwrap(patches).detach().float()  # under vmap, no value could be read
+    darkest, brightest = map(float, values.aminmax())
+    if not (brightest <= 1 + OVERSHOOT and darkest >= -OVERSHOOT * brightest):
+        return False
+    return bool((values != values[..., :1, :1]).any())
+
+
 def checked_patches(given: object, shape: tuple[int, ...]) -> Tensor:
-    """Patches (..., eye, y, x) whose (y, x) is `shape`, or an error that says what is wrong."""
+    """Patches (..., eye, y, x) in grey levels whose (y, x) is `shape`, or an error that says why not."""
     patches = as_tensor(given, "The patches")
     if patches.shape[-3:] != (2, *shape):
         raise InputError(
             f"The patches must be shaped (..., eye, y, x) = (..., 2, {shape[0]}, {shape[1]}); "
             f"they are shaped {tuple(patches.shape)}."
+        )
+    if runs_from_0_to_1(patches):
+        raise InputError(
+            "The patches must be grey levels from 0 to 255, and these lie between 0 and 1. "
+            "Multiply them by 255. If they really are so dark, give them as uint8."
         )
     return patches
 
@@ -50,6 +71,8 @@ class Preprocessing(torch.nn.Module):
     basis: Tensor
     window_sd_px: Tensor
     contrast_gain: Tensor
+
+    checked = staticmethod(checked_patches)  # for other models that take the same patches
 
     def __init__(
         self, basis: Tensor | np.ndarray, window_sd_px: float | None = None, contrast_gain: bool = True
@@ -83,7 +106,7 @@ class Preprocessing(torch.nn.Module):
         return gain_divisor(components.square().mean(dim, keepdim=True))
 
     def forward(self, patches: Tensor | np.ndarray) -> Tensor:
-        """Inputs (..., input) for patches (..., eye, y, x). The left eye's components come first."""
+        """Inputs (..., input) for patches (..., eye, y, x) from 0 to 255. The left eye's come first."""
         components = self.whiten(checked_patches(patches, self.basis.shape[1:])).flatten(-2)
         return components / self.divisor(components, -1)
 

@@ -101,6 +101,65 @@ def test_gradients_reach_the_input_and_leave_it_as_it_was():
     assert patch.grad.abs().sum() > 0 and torch.equal(patch, PROBE)
 
 
+@pytest.mark.parametrize("recipe", ["default", "poster"])
+def test_a_state_replaces_the_gain_that_was_there(recipe):
+    cells = trained(recipe)
+    other = trained("poster" if recipe == "default" else "default")
+    other.load_state_dict(cells.state_dict())
+    for patch in (PROBE, PROBE / 20):  # the gain shows in how two contrasts compare
+        assert torch.equal(other(patch), cells(patch))
+    assert torch.allclose(other(PROBE), 20 * other(PROBE / 20), rtol=1e-3) == (recipe == "poster")
+
+
+UNIT_RANGE = np.random.default_rng(0).random((4, 2, 8, 8))
+
+
+@pytest.mark.parametrize(
+    "patches",
+    [
+        UNIT_RANGE,
+        torch.tensor(UNIT_RANGE[0]).half(),
+        UNIT_RANGE.round().astype(int),
+        torch.tensor(UNIT_RANGE) > 0.5,
+        1.06 * UNIT_RANGE - 0.03,
+        0.5 + UNIT_RANGE / 100,
+    ],
+    ids=["floats", "one patch", "binary dots", "booleans", "resampled", "faint"],
+)
+def test_patches_from_0_to_1_are_refused(patches):
+    cells = trained()
+    for module in (cells, cells.preprocessing, Population(cells.filters)):
+        with pytest.raises(InputError, match="Multiply them by 255"):
+            module(patches)
+
+
+@pytest.mark.parametrize(
+    "patches",
+    [
+        np.zeros((2, 8, 8)),
+        np.linspace(0, 1, 6).reshape(3, 2, 1, 1) * np.ones((8, 8)),
+        127.5 + UNIT_RANGE / 100,
+        UNIT_RANGE * np.array([1, 1, 1, 255])[:, None, None, None],
+        UNIT_RANGE.round().astype(np.uint8),
+        UNIT_RANGE - 0.5,
+        (UNIT_RANGE - 0.5) / 100,
+        UNIT_RANGE[:0],
+    ],
+    ids=["black", "blanks", "faint", "dark in a batch", "dark bytes", "noise", "faint noise", "none"],
+)
+def test_other_patches_get_what_they_would_on_a_brighter_ground(patches):
+    cells = trained().double()
+    for module in (cells, cells.preprocessing):
+        torch.testing.assert_close(module(patches), module(patches + 100.0))
+
+
+def test_cells_can_be_mapped_over_a_batch_by_torch():
+    cells, patches = trained(), torch.tensor(255 * UNIT_RANGE).float()
+    torch.testing.assert_close(torch.vmap(cells)(patches), cells(patches))
+    slopes = torch.vmap(torch.func.grad(lambda patch: cells(patch).sum()))(patches)
+    torch.testing.assert_close(slopes, torch.func.grad(lambda batch: cells(batch).sum())(patches))
+
+
 @pytest.mark.parametrize("version", [1, 2, 3])
 def test_each_released_version_opens_whole(version):
     path = STORED / f"cells-v{version}.npz"
@@ -154,6 +213,8 @@ def test_foreign_files_are_refused(tmp_path, arrays, reason):
     [
         (lambda cells: cells(np.zeros((5, 2, 9, 8))), r"2, 8, 8\); they are shaped \(5, 2, 9, 8\)"),
         (lambda cells: cells(np.zeros((5, 1, 8, 8))), "eye"),
+        (lambda cells: cells(np.zeros((5, 8, 8))), "eye"),
+        (lambda cells: cells.preprocessing(np.zeros((5, 1, 8, 8))), "eye"),
         (lambda cells: cells("patches.npy"), "The patches must be an array of real numbers, not str"),
         (lambda cells: cells.preprocessing(np.zeros((8, 8))), "eye"),
         (
