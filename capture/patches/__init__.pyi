@@ -1,2 +1,9 @@
 from .array_files import pixel_shape as pixel_shape
 from .extraction import plan_extraction as plan_extraction
+from .moments import View as View
+from .moments import at_centres as at_centres
+from .moments import coarse_scale as coarse_scale
+from .moments import map_disparity as map_disparity
+from .moments import prepare_view as prepare_view
+from .selection import is_in_view as is_in_view
+from .sites import Grounds as Grounds

@@ -4,6 +4,7 @@ from .opening import Footage as Footage
 from .opening import as_sources as as_sources
 from .opening import inputs_of as inputs_of
 from .settings import Recipe as Recipe
+from .stretches import Stretch as Stretch
 from .survey import Survey as Survey
 from .survey import check_all as check_all
 from .survey import take_survey as take_survey

@@ -4,6 +4,7 @@ from .correspondence import corresponding_points as corresponding_points
 from .disparity import dense_disparity as dense_disparity
 from .geometry import Geometry as Geometry
 from .motion import measure_motion as measure_motion
+from .row_alignment import RowModel as RowModel
 from .sizes import MAX_AREA_PX as MAX_AREA_PX
 from .sizes import MOTION_AREA_PX as MOTION_AREA_PX
 from .sizes import halvings_to as halvings_to

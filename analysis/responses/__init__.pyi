@@ -1,0 +1,2 @@
+from .mapping import response_maps as response_maps
+from .results import ResponseMaps as ResponseMaps
