@@ -12,6 +12,7 @@ from capture import InputError
 from capture.support import Progress, checked_seed, checked_settings, map_ahead, random_generator, silent
 
 from . import improved
+from .archives import Arrays
 from .energy import complex_cells, pool
 from .network import START_RANGE, WEIGHTS, conjugate_gradients, predict
 from .results import CurriculumResults
@@ -33,6 +34,13 @@ class Trial(NamedTuple):
     start: np.ndarray
 
 
+class Outcome(NamedTuple):
+    """What one model gives in some trials. Every array has the trials along its first axis."""
+
+    errors_px: np.ndarray  # (trial, iteration, test item)
+    weights: Arrays
+
+
 def draw_trial(task: str, run: int, reading: str, seed: int) -> Trial:
     rng = random_generator(seed, list(TASKS).index(task), run)
     training = TASKS[task](rng, False)
@@ -42,8 +50,14 @@ def draw_trial(task: str, run: int, reading: str, seed: int) -> Trial:
     return Trial(run, training, test, cells, start)
 
 
-def follow_schedule(schedule: Schedule, trials: list[Trial], reading: str, seed: int) -> np.ndarray:
-    """Estimates (trial, iteration, test item) of a network for each trial, from before its training."""
+def errors_of(estimates_px: np.ndarray, trials: list[Trial]) -> np.ndarray:
+    """Estimates (trial, iteration, test item) less the truth."""
+    truths_px = np.array([trial.test.disparity_px for trial in trials], np.float32)
+    return estimates_px - truths_px[:, None]
+
+
+def follow_schedule(schedule: Schedule, trials: list[Trial], reading: str, seed: int) -> Outcome:
+    """Train a network for each trial. Its errors begin before its training."""
     targets_px = np.array([trial.training.disparity_px for trial in trials], np.float32)
     weights = np.array([trial.start for trial in trials], np.float32)
     masks = []
@@ -60,7 +74,16 @@ def follow_schedule(schedule: Schedule, trials: list[Trial], reading: str, seed:
         path = list(conjugate_gradients(weights, training, targets_px, iterations))
         estimates_px += [predict(reached, test) for reached in path]
         weights = path[-1]
-    return np.stack(estimates_px, axis=1)
+    trained = {"weights": weights, "switched_on": np.array([mask[-1] for mask in masks])}
+    return Outcome(errors_of(np.stack(estimates_px, axis=1), trials), trained)
+
+
+def fit_improved(trials: list[Trial]) -> Outcome:
+    """Fit the improved model for each trial. It has one iteration, its answer."""
+    fits = [improved.fit(trial.training) for trial in trials]
+    estimates_px = np.array([fit.predict(trial.test.images) for fit, trial in zip(fits, trials)])
+    trained = {name: np.array(values) for name, values in zip(improved.Regression._fields, zip(*fits))}
+    return Outcome(errors_of(estimates_px[:, None], trials), trained)
 
 
 def train_batch(
@@ -69,25 +92,31 @@ def train_batch(
     seed: int,
     with_improved: bool,
     jobs: list[tuple[str, int]],
-) -> dict[str, np.ndarray]:
-    """By model, the test errors (job, iteration, test item) of some (task, run)."""
+) -> dict[str, Outcome]:
+    """By model, the outcome of some (task, run)."""
     trials = [draw_trial(task, run, reading, seed) for task, run in jobs]
-    estimates_px = {name: follow_schedule(each, trials, reading, seed) for name, each in schedules.items()}
+    outcomes = {name: follow_schedule(each, trials, reading, seed) for name, each in schedules.items()}
     if with_improved:
-        answers_px = [improved.fit_predict(trial.training, trial.test.images) for trial in trials]
-        estimates_px["improved"] = np.array(answers_px)[:, None]
-    truths_px = np.array([trial.test.disparity_px for trial in trials], np.float32)
-    return {name: each - truths_px[:, None] for name, each in estimates_px.items()}
+        outcomes["improved"] = fit_improved(trials)
+    return outcomes
 
 
-def by_task(batches: list[dict[str, np.ndarray]]) -> dict[str, dict[str, np.ndarray]]:
-    """Errors by task and model, from batches whose jobs go through one task after another."""
-    errors_px: dict[str, dict[str, np.ndarray]] = {task: {} for task in TASKS}
-    for model in batches[0]:
-        all_jobs = np.concatenate([batch[model] for batch in batches])
-        for task, runs in zip(TASKS, np.split(all_jobs, len(TASKS))):
+def by_task(batches: list[np.ndarray]) -> dict[str, np.ndarray]:
+    """Each task's runs, from batches whose jobs go through one task after another."""
+    return dict(zip(TASKS, np.split(np.concatenate(batches), len(TASKS))))
+
+
+def gathered(batches: list[dict[str, Outcome]]) -> tuple[dict[str, Arrays], dict[str, dict[str, Arrays]]]:
+    """The errors and the weights of all the batches, each by task and model."""
+    errors_px: dict[str, Arrays] = {task: {} for task in TASKS}
+    weights: dict[str, dict[str, Arrays]] = {task: {model: {} for model in batches[0]} for task in TASKS}
+    for model, first in batches[0].items():
+        for task, runs in by_task([batch[model].errors_px for batch in batches]).items():
             errors_px[task][model] = runs
-    return errors_px
+        for name in first.weights:
+            for task, runs in by_task([batch[model].weights[name] for batch in batches]).items():
+                weights[task][model][name] = runs
+    return errors_px, weights
 
 
 def check_schedules(schedules: object, with_improved: bool) -> None:
@@ -129,7 +158,7 @@ def run_curriculum(
     Returns
     -------
     CurriculumResults
-        The test errors in pixels, after every iteration.
+        The test errors in pixels, after every iteration. Its `model` gives any of the trained models.
     """
     settings = checked_settings(settings, CurriculumSettings)
     seed = checked_seed(seed)
@@ -140,8 +169,9 @@ def run_curriculum(
     train = partial(train_batch, schedules, settings.reading, seed, with_improved)
     finished = []
     with threadpool_limits(1):  # the products are tiny, and the batches already use every core
-        for errors_px in map_ahead(train, batches):
-            finished.append(errors_px)
+        for outcomes in map_ahead(train, batches):
+            finished.append(outcomes)
             progress("Training", len(finished), len(batches))
     examples = {task: make(random_generator(seed), True) for task, make in TASKS.items()}
-    return CurriculumResults(by_task(finished), examples, schedules, settings)
+    errors_px, weights = gathered(finished)
+    return CurriculumResults(errors_px, examples, schedules, settings, weights, seed)

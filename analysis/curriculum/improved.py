@@ -56,14 +56,32 @@ def fit_kernel(squared_distances: np.ndarray, targets: np.ndarray, width: float)
     return KernelFit(errors.min(), width, item_weights[:, errors.argmin()])
 
 
-def fit_predict(training: Items, images: np.ndarray) -> np.ndarray:
-    """The disparities of `images`, by the kernel with the least leave-one-out error in `training`."""
-    known, unknown = features(training.images), features(images)
-    variance = known.var(0) + TINY
-    among_known = cdist(known, known, "seuclidean", V=variance) ** 2
-    to_known = cdist(unknown, known, "seuclidean", V=variance) ** 2
+def squared_distances(items: np.ndarray, known: np.ndarray) -> np.ndarray:
+    """(item, known item), between features that are standardised by their spread among the known."""
+    return cdist(items, known, "seuclidean", V=known.var(0) + TINY) ** 2
+
+
+class Regression(NamedTuple):
+    """The trained model: each training item's features and weight, the kernel's width, and the mean."""
+
+    known: np.ndarray
+    item_weights: np.ndarray
+    width: float
+    mean_px: float
+
+    def predict(self, images: np.ndarray) -> np.ndarray:
+        """The disparities of images (item, eye, x)."""
+        to_known = squared_distances(features(images), self.known.astype(float))
+        return np.exp(-to_known / self.width) @ self.item_weights + self.mean_px
+
+
+def fit(training: Items) -> Regression:
+    """The regression whose kernel has the least leave-one-out error."""
+    known = features(training.images)
+    among_known = squared_distances(known, known)
     mean_px = training.disparity_px.mean()
     widths = np.multiply(KERNEL_WIDTHS, among_known.mean())
     fits = [fit_kernel(among_known, training.disparity_px - mean_px, width) for width in widths]
-    best = min(fits, key=lambda fit: fit.error)
-    return np.exp(-to_known / best.width) @ best.item_weights + mean_px
+    best = min(fits, key=lambda each: each.error)
+    stored = known.astype(np.float32)  # loses nothing: the features were worked out in this type
+    return Regression(stored, best.item_weights, best.width, mean_px)

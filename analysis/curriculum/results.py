@@ -1,23 +1,23 @@
 """What the curriculum experiment gives."""
 
-from collections.abc import Collection, Mapping
-from dataclasses import dataclass
-from typing import Any
+from collections.abc import Mapping
+from dataclasses import asdict, dataclass, field
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from scipy import stats
 
-from capture import InputError
+from capture.support import AnyPath, Record, library_versions
 
+from .archives import Arrays, check_is_among
+from .modelfile import one_run, write_models
 from .schedules import Schedule
 from .settings import CurriculumSettings
 from .stimuli import Items
 from .verdicts import PAPER, judge_gain
 
-
-def check_is_among(name: object, known: Collection[str], kind: str) -> None:
-    if not isinstance(name, str) or name not in known:
-        raise InputError(f"The {kind} must be one of {', '.join(known)}, not {name!r}.")
+if TYPE_CHECKING:
+    from .modules import CurriculumModel
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -31,14 +31,18 @@ class CurriculumResults:
         network comes first. The model `improved` has one iteration, its answer.
     examples
         By task, one set of test items.
-    schedules, settings
+    schedules, settings, seed
         What was run.
+    weights
+        `weights[task][model]` holds the trained models' arrays, each with the runs along its first axis.
     """
 
     errors_px: dict[str, dict[str, np.ndarray]]
     examples: dict[str, Items]
     schedules: Mapping[str, Schedule]
     settings: CurriculumSettings
+    weights: dict[str, dict[str, Arrays]] = field(default_factory=dict)
+    seed: int = 0
 
     def __repr__(self) -> str:
         return f"CurriculumResults({self.settings.runs} runs; test RMSE {self.summary()['rmse']})"
@@ -53,6 +57,46 @@ class CurriculumResults:
     def final_rmse_px(self, task: str, model: str) -> np.ndarray:
         """Each run's error after training."""
         return self.rmse_px(task, model)[:, -1]
+
+    def model(self, task: str, model: str, run: int = 0) -> "CurriculumModel":
+        """One trained model, as a torch module.
+
+        Parameters
+        ----------
+        task
+            What it was trained on: `solid`, `noisy` or `planar`.
+        model
+            The name of a schedule that was run, or `improved`.
+        run
+            Which run, from 0.
+
+        Returns
+        -------
+        CurriculumModel
+            From images (..., eye, x), 62 px wide and from 0 to 1, to disparities (...) in pixels.
+        """
+        from .modules import as_module  # not at the top: the experiment runs without torch
+
+        check_is_among(task, self.weights, "task")
+        check_is_among(model, self.weights[task], "model")
+        arrays = one_run(self.weights[task][model], run)
+        return as_module(arrays, self.settings.reading, task, model, self._record() | {"run": int(run)})
+
+    def save_models(self, path: AnyPath, *, force: bool = False) -> None:
+        """Write all the trained models as one `.npz` file for `load_model`. One that exists needs `force`."""
+        write_models(path, self.weights, self.settings.reading, self._record(), force)
+
+    def _record(self) -> Record:
+        schedules = {
+            name: asdict(schedule) | {"iterations": list(map(int, schedule.iterations))}
+            for name, schedule in self.schedules.items()
+        }
+        return {
+            "settings": asdict(self.settings),
+            "seed": self.seed,
+            "schedules": schedules,
+            "versions": library_versions("scipy"),
+        }
 
     def paired_test(self, task: str, model: str, rival: str) -> dict[str, Any]:
         """By how much `model` beats `rival`, with a verdict on the claim that it does.

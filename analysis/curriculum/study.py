@@ -11,6 +11,7 @@ from .schedules import SCHEDULES
 from .settings import CurriculumSettings, Reading
 
 DEVELOPING = ("C2M", "F2M")
+MODELS = "models.npz"
 
 
 def gains_over_nd(settings: CurriculumSettings, seed: int) -> dict[str, dict[str, float]]:
@@ -32,7 +33,7 @@ def curriculum(
     force: bool = False,
     progress: Progress = silent,
 ) -> dict[str, Any]:
-    """Run the experiment of Dominguez and Jacobs, and write `report.html` and its figures.
+    """Run the experiment of Dominguez and Jacobs, and write `report.html`, its figures and `models.npz`.
 
     Parameters
     ----------
@@ -56,7 +57,7 @@ def curriculum(
     """
     settings = checked_settings(settings, CurriculumSettings)
     seed = checked_seed(seed)
-    with staged_folder(output, RESULTS, force) as scratch:
+    with staged_folder(output, (MODELS, *RESULTS), force) as scratch:
         results = run_curriculum(settings, seed=seed, progress=progress)
         readings = {}
         if all_readings:
@@ -64,4 +65,5 @@ def curriculum(
                 readings[reading] = gains_over_nd(replace(settings, reading=reading), seed)
         summary = {**results.summary(), "readings": readings, "seed": seed}
         write_curriculum(results, summary, scratch)
+        results.save_models(scratch / MODELS)
     return summary
