@@ -10,7 +10,8 @@ import torch
 from capture import InputError, PatchSet
 from capture.support import Progress, checked_seed, checked_settings, random_generator, silent
 
-from .methods import Method, methods
+from .methods import Classifier, Method, methods
+from .networks import Network
 from .readout import within_1px
 from .results import WITHIN_1PX, Contest
 from .scenes import Scene
@@ -52,10 +53,17 @@ def draw_task(
     return known, unseen
 
 
+class Attempt(NamedTuple):
+    """How a method did in one run."""
+
+    scores: np.ndarray  # for each number of labels: the share within 1 px, the mean error, the seconds
+    network: Network | None  # as trained on the last of those numbers, if the method is a network
+
+
 def attempt(
     method: Method, options: dict[str, Any], seed: int, known: Labelled, test: Labelled, labels: Sequence[int]
-) -> np.ndarray:
-    """For each number of labels: the share within 1 px, the mean error, and the seconds of training."""
+) -> Attempt:
+    """Train a method on each number of labels, and score it on the test."""
     rows = []
     with torch.random.fork_rng(devices=[]):
         torch.manual_seed(seed)
@@ -71,7 +79,7 @@ def attempt(
             estimates_px = predictor(test_features)
             error_px = abs(estimates_px - test.disparity_px).mean()
             rows.append([within_1px(estimates_px, test.disparity_px), error_px, training_s])
-    return np.array(rows)
+    return Attempt(np.array(rows), predictor.network if isinstance(predictor, Classifier) else None)
 
 
 def tune(method: Method, seed: int, known: Labelled, unseen: Labelled) -> dict[str, Any]:
@@ -80,7 +88,7 @@ def tune(method: Method, seed: int, known: Labelled, unseen: Labelled) -> dict[s
         return method.options[0]
 
     def mark(options: dict[str, Any]) -> float:
-        return attempt(method, options, seed, known, unseen, [len(known.wide)])[0, WITHIN_1PX]
+        return attempt(method, options, seed, known, unseen, [len(known.wide)]).scores[0, WITHIN_1PX]
 
     return max(method.options, key=mark)
 
@@ -129,7 +137,7 @@ def run_contest(
     labels = label_counts(settings.labels)
     tuning_task = draw_task(scenes, TUNING, min(TUNING_LABELS, settings.labels), patches.size_px, seed)
     entrants = methods(patches, settings.cells)
-    scores, chosen = {}, {}
+    scores, chosen, networks = {}, {}, {}
     for done, (name, method) in enumerate(entrants.items()):
         progress("Comparing", done, len(entrants))
         chosen[name] = tune(method, seed, *tuning_task)
@@ -137,8 +145,10 @@ def run_contest(
         for run_seed in range(seed, seed + settings.seeds):
             known, test = draw_task(scenes, TESTING, settings.labels, patches.size_px, run_seed)
             runs.append(attempt(method, chosen[name], run_seed, known, test, labels))
-        scores[name] = np.array(runs)
-    return Contest(
+        scores[name] = np.array([run.scores for run in runs])
+        if runs[0].network is not None:
+            networks[name] = runs[0].network
+    contest = Contest(
         scores=scores,
         kinds={name: method.kind for name, method in entrants.items()},
         chosen=chosen,
@@ -147,4 +157,8 @@ def run_contest(
         seed=seed,
         scenes=[scene.name for scene in scenes],
         recordings=patches.recordings,
+        networks=networks,
     )
+    for name, network in networks.items():
+        network.provenance = contest.record() | {"name": name}
+    return contest

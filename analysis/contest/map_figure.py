@@ -11,7 +11,8 @@ from capture.support import FIGURE_SUFFIXES, AnyPath, Inputs, staged_file
 from ..fields.cells import Cells
 from ..figures.saving import save_figure
 from ..figures.style import mark_synthetic, panels
-from .maps import DisparityMap, Picture, disparity_map, truth_beside
+from ..responses.pictures import Picture
+from .maps import ARRAY_SUFFIX, DisparityMap, disparity_map, truth_beside
 from .scenes import SceneFolders, find_scenes
 
 PANEL_IN, COLOUR_BAR_IN, TITLE_IN = 3.6, 0.8, 0.6
@@ -68,18 +69,19 @@ def write_disparity_map(
     output: AnyPath,
     truth: Picture | None = None,
     *,
+    search_px: tuple[float, float] | None = None,
     scenes: SceneFolders = (),
     seed: int = 0,
     force: bool = False,
 ) -> DisparityMap:
-    """Apply cells to a stereo pair, and write the figure.
+    """Apply cells to a stereo pair, and write the figure or the array.
 
     Parameters
     ----------
-    cells, left, right, truth, scenes, seed
+    cells, left, right, truth, search_px, scenes, seed
         As for `disparity_map`.
     output
-        A PNG, PDF or SVG file. It may be none of the inputs.
+        A PNG, PDF or SVG file for the figure, or an `.npy` file for the array. It may be none of the inputs.
     force
         Replace a file that is already there.
 
@@ -90,7 +92,10 @@ def write_disparity_map(
     read = [cells, left, right, truth, truth_beside(left)]
     for files in find_scenes(scenes):
         read += files
-    with staged_file(output, FIGURE_SUFFIXES, force, Inputs.of_files(*read)) as scratch:
-        found = disparity_map(cells, left, right, truth, scenes=scenes, seed=seed)
-        save_figure(plot_disparity(found), scratch)
+    with staged_file(output, (*FIGURE_SUFFIXES, ARRAY_SUFFIX), force, Inputs.of_files(*read)) as scratch:
+        found = disparity_map(cells, left, right, truth, search_px=search_px, scenes=scenes, seed=seed)
+        if scratch.suffix.lower() == ARRAY_SUFFIX:
+            found.save(scratch)
+        else:
+            save_figure(plot_disparity(found), scratch)
     return found

@@ -1,11 +1,13 @@
 """Every entrant in one form: what it does without labels, and then how it learns from them."""
 
 from collections.abc import Callable
+from dataclasses import dataclass
 from functools import partial
 from typing import Any, NamedTuple
 
 import cv2
 import numpy as np
+import torch
 from torch import Tensor
 
 from capture import PatchSet
@@ -14,6 +16,7 @@ from stability import TrainSettings, train
 
 from ..curriculum.schedules import Curriculum
 from . import supervised, unsupervised
+from .networks import Network
 from .readout import Scorer, estimate_px, fit_readout, soft_targets
 from .task import REACH_PX, Labelled
 
@@ -40,12 +43,28 @@ class Method(NamedTuple):
     options: list[dict[str, Any]]
 
 
-def fit_classifier(
-    fit: Callable[[Tensor, Tensor], Scorer], features: Tensor, disparity_px: np.ndarray
+@dataclass(frozen=True)
+class Classifier:
+    """A `Predictor` that chooses among whole pixels, with the network that it comes from, if any."""
+
+    scorer: Scorer
+    network: Network | None = None
+
+    def __call__(self, features: Tensor) -> np.ndarray:
+        return estimate_px(self.scorer(features).detach()) - REACH_PX
+
+
+def fit_linear(features: Tensor, disparity_px: np.ndarray) -> Predictor:
+    """Learn the disparity with the shared read-out."""
+    return Classifier(fit_readout(features, soft_targets(disparity_px)))
+
+
+def fit_network(
+    fit: Callable[[Tensor, Tensor], supervised.Trained], features: Tensor, disparity_px: np.ndarray
 ) -> Predictor:
-    """Learn the disparity as a choice among whole pixels, with the scorer that `fit` makes."""
-    scorer = fit(features, soft_targets(disparity_px))
-    return lambda unseen: estimate_px(scorer(unseen).detach()) - REACH_PX
+    """Learn the disparity with the network that `fit` trains."""
+    scorer, network = fit(features, soft_targets(disparity_px))
+    return Classifier(scorer, network.requires_grad_(False))
 
 
 def without_labels(
@@ -53,20 +72,24 @@ def without_labels(
 ) -> Prepared:
     """Features that are learned from the footage, behind the shared read-out."""
     encoder = make(patches, cells, seed, **options)
-    return Prepared(lambda items: encoder(items.patches), partial(fit_classifier, fit_readout))
+    return Prepared(lambda items: encoder(items.patches), fit_linear)
 
 
-def curriculum_model(curriculum: Curriculum, seed: int, **options: Any) -> Prepared:
+def curriculum_model(curriculum: Curriculum, size_px: int, seed: int, **options: Any) -> Prepared:
     """Fixed energy filters, behind a network that meets their bands in stages."""
-    fit = partial(supervised.fit_curriculum, curriculum, rng=random_generator(seed), **options)
-    return Prepared(lambda items: supervised.phase_energies(items.patches), partial(fit_classifier, fit))
+    fit = partial(supervised.fit_curriculum, curriculum, size_px, rng=random_generator(seed), **options)
+
+    def encode(items: Labelled) -> Tensor:
+        return supervised.phase_energies(torch.tensor(items.patches).float())
+
+    return Prepared(encode, partial(fit_network, fit))
 
 
 def labelled_cells(patches: PatchSet, cells: int, seed: int, **options: Any) -> Prepared:
     """Energy cells that learn from labels, behind the preprocessing that the stability cells have."""
     preprocessing = train(patches, TrainSettings(cells=2, max_steps=0), seed=seed).preprocessing
-    fit = partial(supervised.fit_cells, cells, **options)
-    return Prepared(lambda items: preprocessing(items.patches), partial(fit_classifier, fit))
+    fit = partial(supervised.fit_cells, preprocessing, cells, **options)
+    return Prepared(lambda items: preprocessing(items.patches), partial(fit_network, fit))
 
 
 def sgbm(seed: int, block: int) -> Prepared:
@@ -98,7 +121,8 @@ def methods(patches: PatchSet, cells: int) -> dict[str, Method]:
     for name, (make, options) in unsupervised.ENTRANTS.items():
         entrants[name] = Method("unsupervised", partial(without_labels, make, patches, cells), options)
     for name, curriculum in supervised.CURRICULA.items():
-        entrants[name] = Method("supervised", partial(curriculum_model, curriculum), supervised.OPTIONS)
+        prepare = partial(curriculum_model, curriculum, patches.size_px)
+        entrants[name] = Method("supervised", prepare, supervised.OPTIONS)
     entrants["supervised"] = Method("supervised", partial(labelled_cells, patches, cells), supervised.OPTIONS)
     entrants["sgbm"] = Method("classical", sgbm, [{"block": block} for block in SGBM_BLOCKS_PX])
     return entrants

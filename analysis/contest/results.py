@@ -1,14 +1,16 @@
 """What the contest gives."""
 
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, field
 from typing import Any
 
 import numpy as np
 from scipy import stats
 
 from capture import Recording
+from capture.support import AnyPath, Record, library_versions
 
 from ..intervals import INTERVAL_QUANTILES
+from .networks import Network, write_networks
 from .settings import ContestSettings
 
 WITHIN_1PX, ERROR_PX, TRAINING_S = range(3)  # along the last axis of the scores
@@ -31,6 +33,9 @@ class Contest:
         The numbers of labels, rising.
     settings, seed, scenes, recordings
         The contest's size, its first seed, the names of the labelled scenes, and the unlabelled footage.
+    networks
+        By method, for those that are networks: the torch module that the first seed trained on the most
+        labels. It takes patches (n, eye, y, x) in grey levels, and gives log-odds (n, 17) for -8 to 8 px.
     """
 
     MEASURES = ("within_1px", "error_px", "training_s")
@@ -43,6 +48,7 @@ class Contest:
     seed: int
     scenes: list[str]
     recordings: tuple[Recording, ...]
+    networks: dict[str, Network] = field(default_factory=dict)
 
     def __repr__(self) -> str:
         title = f"At {self.labels[-1]} labels"
@@ -79,6 +85,22 @@ class Contest:
                 "margin": margin.tolist() if np.isfinite(margin).all() else None,
             }
         return curves
+
+    def record(self) -> Record:
+        """The provenance that is stored with the networks."""
+        return {
+            "settings": asdict(self.settings),
+            "seed": self.seed,
+            "chosen": {name: self.chosen[name] for name in self.networks},
+            "scenes": self.scenes,
+            "recordings": [recording.record() for recording in self.recordings],
+            "synthetic": self.synthetic,
+            "versions": library_versions("torch"),
+        }
+
+    def save_networks(self, path: AnyPath, *, force: bool = False) -> None:
+        """Write all the `networks` as one `.npz` file for `load_network`. One that exists needs `force`."""
+        write_networks(path, self.networks, self.record(), force)
 
     def summary(self) -> dict[str, Any]:
         """What `compare --json` prints. It opens with each measure at the most labels."""

@@ -35,12 +35,16 @@ def train_readout(population: Population, scenes: list[Scene], seed: int) -> Rea
     return fit_readout(features, targets)
 
 
-def vergences_for(matched_px: np.ndarray) -> range:
-    """Vergences, in strides, that span the disparities of matched features with a stride to spare."""
-    low, high = np.percentile(matched_px, MATCH_PERCENTILES) / STRIDE_PX
-    high += NEARER_SHARE * (high - low)
-    first, last = int(np.floor(low)) - 1, int(np.ceil(high)) + 1
+def vergences_over(low_px: float, high_px: float) -> range:
+    """Vergences, in strides, that span these disparities with a stride to spare at each end."""
+    first, last = int(np.floor(low_px / STRIDE_PX)) - 1, int(np.ceil(high_px / STRIDE_PX)) + 1
     return range(first, last + 1)
+
+
+def range_of_matches(matched_px: np.ndarray) -> tuple[float, float]:
+    """The disparities to search between, given those of matched features."""
+    low_px, high_px = np.percentile(matched_px, MATCH_PERCENTILES)
+    return low_px, high_px + NEARER_SHARE * (high_px - low_px)
 
 
 def patch_grid(image: np.ndarray, size_px: int) -> np.ndarray:
@@ -71,8 +75,12 @@ def pooled_log_odds(left: Tensor, right: Tensor, readout: Readout, vergences: ra
     return (total / votes).nan_to_num(NEVER_SEEN)
 
 
-def scan(filters: Tensor, readout: Readout, eyes: Sequence[np.ndarray], vergences: range) -> np.ndarray:
+def scan(
+    filters: Tensor, readout: Readout, eyes: Sequence[np.ndarray], range_px: tuple[float, float], strict: bool
+) -> np.ndarray:
     """Disparity (row, column) in pixels, a stride apart, and NaN where nothing matches.
+
+    The vergences span `range_px`. The cells reach beyond it, but if `strict` no answer is taken there.
 
     Each eye's drive is found once and then paired at every vergence, which calling the population
     on each pair of patches would not allow.
@@ -85,9 +93,15 @@ def scan(filters: Tensor, readout: Readout, eyes: Sequence[np.ndarray], vergence
         pixels = torch.tensor(patches).flatten(1).float()
         return (pixels @ weights[eye]).unflatten(1, (subunits, cells))
 
+    low_px, high_px = range_px
+    vergences = vergences_over(low_px, high_px)
+    reached_px = np.arange(STRIDE_PX * vergences[0] - REACH_PX, STRIDE_PX * vergences[-1] + REACH_PX + 1)
+    is_ruled_out = strict & ((reached_px < np.floor(low_px)) | (reached_px > np.ceil(high_px)))
+
     rows = []
     for left, right in zip(patch_grid(eyes[0], size_px), patch_grid(eyes[1], size_px)):
         log_odds = pooled_log_odds(drive(left, 0), drive(right, 1), readout, vergences)
-        found_px = estimate_px(log_odds) + STRIDE_PX * vergences[0] - REACH_PX
+        log_odds[:, is_ruled_out] = NEVER_SEEN
+        found_px = estimate_px(log_odds) + int(reached_px[0])
         rows.append(np.where(log_odds.amax(1) > NO_MATCH, found_px, np.nan))
     return np.array(rows, np.float32)

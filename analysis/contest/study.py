@@ -10,6 +10,8 @@ from .results import Contest
 from .scenes import SceneFolders, load_scenes
 from .settings import ContestSettings
 
+NETWORKS = "networks.npz"
+
 
 def compare(
     footage: Footage,
@@ -21,7 +23,7 @@ def compare(
     force: bool = False,
     progress: Progress = silent,
 ) -> Contest:
-    """Learn from footage, hold the contest on Middlebury scenes, and write `report.html` and its figure.
+    """Learn from footage, hold the contest, and write `report.html`, its figure and `networks.npz`.
 
     Parameters
     ----------
@@ -47,9 +49,10 @@ def compare(
     settings = checked_settings(settings, ContestSettings)
     seed = checked_seed(seed)
     sources = as_sources(footage)
-    with staged_folder(output, RESULTS, force, inputs_of(sources)) as scratch:
+    with staged_folder(output, (NETWORKS, *RESULTS), force, inputs_of(sources)) as scratch:
         labelled = load_scenes(scenes)
         patches = extract(sources, PatchSettings(samples=settings.samples), seed=seed, progress=progress)
         contest = run_contest(patches, labelled, settings, seed=seed, progress=progress)
         write_contest(contest, scratch)
+        contest.save_networks(scratch / NETWORKS)
     return contest

@@ -3,17 +3,22 @@
 import copy
 from functools import cache
 from itertools import product
+from typing import NamedTuple
 
 import numpy as np
 import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
+from capture.support import AnyPath
+from stability import Preprocessing
 from stability.model import activity
 
+from ..curriculum.archives import Arrays, arrays_within, chosen, names_within, open_archive
 from ..curriculum.energy import BANDS_CPP, CYCLES_PER_SD
 from ..curriculum.schedules import Curriculum, paper_curricula
 from ..fields.gabor import gabor
+from .networks import FORMAT, Network
 from .readout import CLASSES_PX, SPREAD_FLOOR, Scorer, held_out_count, normalised
 
 BANDS_2D_CPP = np.r_[BANDS_CPP[0] / 2, BANDS_CPP]  # one coarser than the paper's, to reach 8 px
@@ -21,7 +26,7 @@ CURRICULA = paper_curricula(len(BANDS_2D_CPP))
 VERTICAL_DEG = 90
 GRID_PX = np.arange(-3, 4) * 2.0  # the Gabors' places, across and down
 GROUP_SIDE, GROUP_STRIDE = 5, 2  # in places
-PHASES, HIDDEN, SUBUNITS = 8, 32, 2
+PHASES, HIDDEN, SUBUNITS, EYES = 8, 32, 2, 2
 ENERGY_FLOOR = 1  # in squared grey levels; a blank patch favours no offset
 
 BATCH = 256
@@ -50,17 +55,24 @@ def vertical_gabors(size_px: int) -> Tensor:
     return torch.stack([without_mean(even), without_mean(odd)], 2)
 
 
-def phase_energies(patches: np.ndarray) -> Tensor:
+def phase_energies(patches: Tensor) -> Tensor:
     """Energies (item, location, band, phase offset), each divided by their mean over the offsets."""
-    pixels = torch.tensor(patches).float().flatten(2)
-    responses = torch.einsum("nep,lbqp->enlbq", pixels, vertical_gabors(patches.shape[-1]))
+    pixels = patches.flatten(2)
+    responses = torch.einsum("nep,lbqp->enlbq", pixels, vertical_gabors(patches.shape[-1]).to(pixels))
     left, right = torch.view_as_complex(responses.contiguous())[..., None]
-    offsets = torch.exp(2j * torch.pi * torch.arange(PHASES) / PHASES)
+    offsets = torch.exp(2j * torch.pi * torch.arange(PHASES, device=pixels.device) / PHASES)
     energy = (left + right * offsets).abs().square()
     return energy / (energy.mean(-1, keepdim=True) + ENERGY_FLOOR)
 
 
-def fit_until_stale(model: nn.Module, inputs: Tensor, targets: Tensor, rate: float, decay: float) -> None:
+class Trained(NamedTuple):
+    """A network that has learned, and its log-odds for features such as it learned from."""
+
+    scorer: Scorer
+    network: Network
+
+
+def fit_until_stale(model: Network, inputs: Tensor, targets: Tensor, rate: float, decay: float) -> None:
     """Train until the loss on a held-out fifth of the labels stops falling, and keep the best weights."""
     held = held_out_count(len(inputs))
     optimiser = torch.optim.AdamW(model.parameters(), rate, weight_decay=decay)
@@ -69,7 +81,7 @@ def fit_until_stale(model: nn.Module, inputs: Tensor, targets: Tensor, rate: flo
     stale_checks = 0
     for _ in range(MAX_CHECKS):
         with torch.no_grad():
-            loss = float(functional.cross_entropy(model(inputs[:held]), targets[:held]))
+            loss = float(functional.cross_entropy(model.scores(inputs[:held]), targets[:held]))
         if loss < best_loss:
             best_loss = loss
             best_weights = copy.deepcopy(model.state_dict())
@@ -81,21 +93,9 @@ def fit_until_stale(model: nn.Module, inputs: Tensor, targets: Tensor, rate: flo
         for _ in range(CHECK_EVERY):
             batch = held + torch.randperm(len(inputs) - held)[:BATCH]
             optimiser.zero_grad()
-            functional.cross_entropy(model(inputs[batch]), targets[batch]).backward()
+            functional.cross_entropy(model.scores(inputs[batch]), targets[batch]).backward()
             optimiser.step()
     model.load_state_dict(best_weights)
-
-
-class SharedNetwork(nn.Module):
-    """Logistic units whose weights are the same for every group of locations."""
-
-    def __init__(self) -> None:
-        super().__init__()
-        self.hidden = nn.Linear(len(BANDS_2D_CPP) * PHASES, HIDDEN)
-        self.output = nn.Linear(HIDDEN, len(CLASSES_PX))
-
-    def forward(self, groups: Tensor) -> Tensor:
-        return self.output(self.hidden(groups).sigmoid().sum(1))
 
 
 def grouped(energies: Tensor) -> Tensor:
@@ -105,40 +105,112 @@ def grouped(energies: Tensor) -> Tensor:
     return functional.avg_pool2d(grid, GROUP_SIDE, GROUP_STRIDE).flatten(2).mT
 
 
+class SharedNetwork(Network):
+    """Logistic units whose weights are the same for every group of locations, and which sum over them."""
+
+    mean: Tensor
+    spread: Tensor
+
+    def __init__(self, size_px: int) -> None:
+        super().__init__()
+        self.size_px = size_px
+        self.hidden = nn.Linear(len(BANDS_2D_CPP) * PHASES, HIDDEN)
+        self.output = nn.Linear(HIDDEN, len(CLASSES_PX))
+        self.register_buffer("mean", torch.zeros(len(GRID_PX) ** 2, len(BANDS_2D_CPP), PHASES))
+        self.register_buffer("spread", torch.ones(len(BANDS_2D_CPP) * PHASES))
+
+    def standardised(self, energies: Tensor, switched_on: Tensor | bool = True) -> Tensor:
+        """Inputs (item, group, input) from those `phase_energies` that a stage has switched on."""
+        return grouped((energies - self.mean) * switched_on) / self.spread
+
+    def inputs(self, patches: Tensor) -> Tensor:
+        return self.standardised(phase_energies(patches.to(self.mean)))
+
+    def units(self, inputs: Tensor) -> Tensor:
+        return self.hidden(inputs).sigmoid().sum(1)
+
+
 def fit_curriculum(
     curriculum: Curriculum,
+    size_px: int,
     energies: Tensor,
     targets: Tensor,
     rng: np.random.Generator,
     rate: float,
     decay: float,
-) -> Scorer:
+) -> Trained:
     """Train one network through the stages, each until it is stale."""
-    mean = energies.mean(0)
-    spread = grouped(energies).std((0, 1)) + SPREAD_FLOOR
-    network = SharedNetwork()
+    network = SharedNetwork(size_px)
+    network.mean = energies.mean(0)
+    network.spread = grouped(energies).std((0, 1)) + SPREAD_FLOOR
     for mask in curriculum.masks(energies.shape[1:], rng):
-        switched_on = (energies - mean) * torch.from_numpy(mask)
-        fit_until_stale(network, grouped(switched_on) / spread, targets, rate, decay)
-    return lambda unseen: network(grouped(unseen - mean) / spread)
+        fit_until_stale(network, network.standardised(energies, torch.from_numpy(mask)), targets, rate, decay)
+    return Trained(lambda unseen: network.scores(network.standardised(unseen)), network)
 
 
-class LabelledCells(nn.Module):
+class LabelledCells(Network):
     """The stability cells' architecture and read-out, trained together."""
 
-    def __init__(self, inputs: int, cells: int) -> None:
+    def __init__(self, preprocessing: Preprocessing, cells: int) -> None:
         super().__init__()
-        self.subunits = nn.Linear(inputs, SUBUNITS * cells, bias=False)
+        components, self.size_px, _ = preprocessing.basis.shape
+        self.preprocessing = preprocessing
+        self.subunits = nn.Linear(EYES * components, SUBUNITS * cells, bias=False)
         self.output = nn.Linear(cells, len(CLASSES_PX))
 
-    def forward(self, inputs: Tensor) -> Tensor:
+    def inputs(self, patches: Tensor) -> Tensor:
+        return self.preprocessing(patches)
+
+    def units(self, inputs: Tensor) -> Tensor:
         drive = self.subunits(inputs).unflatten(1, (SUBUNITS, -1))
-        centred = normalised(activity(drive, subunit_axis=1)) - 1
+        return activity(drive, subunit_axis=1)
+
+    def scores(self, inputs: Tensor) -> Tensor:
+        centred = normalised(self.units(inputs)) - 1
         return self.output(centred)
 
 
-def fit_cells(cells: int, inputs: Tensor, targets: Tensor, rate: float, decay: float) -> Scorer:
+def fit_cells(
+    preprocessing: Preprocessing, cells: int, inputs: Tensor, targets: Tensor, rate: float, decay: float
+) -> Trained:
     """Train `LabelledCells` on preprocessed patches (item, input)."""
-    network = LabelledCells(inputs.shape[1], cells)
+    network = LabelledCells(preprocessing, cells)
     fit_until_stale(network, inputs, targets, rate, decay)
+    return Trained(network.scores, network)
+
+
+def from_arrays(arrays: Arrays) -> Network:
+    """The inverse of `Network.as_arrays`."""
+    state = {key: torch.tensor(value) for key, value in arrays.items()}
+    size_px = int(state.pop("size_px"))
+    with torch.random.fork_rng(devices=[]):  # new layers draw weights, which are about to be replaced
+        if "subunits.weight" in state:
+            cells = state["output.weight"].shape[1]
+            network: Network = LabelledCells(Preprocessing(state["preprocessing.basis"].float()), cells)
+        else:
+            network = SharedNetwork(size_px)
+    network.load_state_dict(state)
+    return network.requires_grad_(False)
+
+
+def load_network(path: AnyPath, name: str | None = None) -> Network:
+    """Open one of the contest's trained networks.
+
+    Parameters
+    ----------
+    path
+        The `networks.npz` that `compare` wrote, or a file from a network's `save`.
+    name
+        `C2M`, `F2M`, `RD`, `ND` or `supervised`. It may be left out if the file holds only one.
+
+    Returns
+    -------
+    Network
+        A torch module from patches (n, eye, y, x) in grey levels to log-odds (n, 17), for the disparities
+        from -8 to 8 px. It also gives its `hidden_units` and its estimate `disparity_px`.
+    """
+    with open_archive(path, FORMAT) as (archive, record):
+        name = chosen(name, names_within(archive, ""), "network")
+        network = from_arrays(arrays_within(archive, f"{name}/"))
+    network.provenance = {"name": name} | record
     return network

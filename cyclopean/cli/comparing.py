@@ -40,7 +40,7 @@ def curriculum(
     summary = cyclopean.curriculum(
         output, settings, all_readings=all_readings, seed=seed, force=force, progress=progress
     )
-    lines = [*curriculum_lines(summary), f"Wrote {output / 'report.html'}"]
+    lines = [*curriculum_lines(summary), f"Wrote {output / 'report.html'} and models.npz"]
     return Result({"output": str(output), **summary}, lines)
 
 
@@ -68,7 +68,7 @@ def compare(
         progress=progress,
     )
     summary = contest.summary()
-    lines = [repr(contest), f"Wrote {output / 'report.html'}"]
+    lines = [repr(contest), f"Wrote {output / 'report.html'} and networks.npz"]
     return Result({"output": str(output), **summary}, lines, footage_warnings(summary))
 
 
@@ -80,18 +80,27 @@ def disparity(
     truth: Annotated[
         Path | None, typer.Option(help="An image of the true disparity, to draw beside the map.")
     ] = None,
+    search: Annotated[
+        tuple[float, float] | None,
+        typer.Option(
+            metavar="LOW HIGH",
+            help="Disparities to try, in px, on images whose rows are aligned. Unset: from matched features.",
+        ),
+    ] = None,
     scenes: Scenes = None,
     seed: Seed = 0,
     force: Force = False,
 ) -> Result:
     """Draw the disparity map that the cells read from a stereo pair.
 
+    An output that ends in .npy gets the map as an array.
+
     Example: cyclopean disparity cells.npz left.png right.png -o map.png
     """
     from analysis.contest import write_disparity_map  # not at the top, so that --help stays instant
 
     found = write_disparity_map(
-        cells_file, left, right, output, truth, scenes=scenes or (), seed=seed, force=force
+        cells_file, left, right, output, truth, search_px=search, scenes=scenes or (), seed=seed, force=force
     )
     summary = found.summary()
     line = f"Wrote {output}"

@@ -66,7 +66,7 @@ def test_middlebury_folders(tmp_path, monkeypatch, names, factor):
 def test_methods_on_an_easy_scene(patches, name, low, high):
     rng, method = np.random.default_rng(0), methods(patches, 60)[name]
     known, test = (cut([textured_scene()], 600, 40, rng, bands) for bands in TESTING)
-    assert low <= attempt(method, method.options[0], 0, known, test, [600])[0, 0] <= high
+    assert low <= attempt(method, method.options[0], 0, known, test, [600]).scores[0, 0] <= high
 
 
 def test_a_map_reaches_far_past_the_cells_own_range():
@@ -102,7 +102,7 @@ def test_attempts_are_scored_and_the_best_options_chosen():
 
     method = Method("classical", prepare, [{"off_px": 3}, {"off_px": -1}, {"off_px": 1.5}])
     items = cut([textured_scene()], 20, 40, np.random.default_rng(0), TESTING.known)
-    assert attempt(method, {"off_px": -1.5}, 0, items, items, [20])[0, :2].tolist() == [0, 1.5]
+    assert attempt(method, {"off_px": -1.5}, 0, items, items, [20]).scores[0, :2].tolist() == [0, 1.5]
     assert tune(method, 0, items, items) == {"off_px": -1}
 
 
