@@ -1,6 +1,7 @@
 """The trained models as torch modules. They are tested against the numpy forms that train them."""
 
 from abc import ABC, abstractmethod
+from typing import Any
 
 import numpy as np
 import torch
@@ -41,7 +42,7 @@ class CurriculumModel(nn.Module, ABC):
     """A trained model of the curriculum experiment, from stereo images to disparities.
 
     Call it on images (..., eye, x), 62 px wide and from 0 to 1, for disparities (...) in pixels. Its weights
-    are fixed; gradients pass through to the images.
+    are fixed; gradients pass through to the images. It works in float64.
 
     Attributes
     ----------
@@ -72,6 +73,14 @@ class CurriculumModel(nn.Module, ABC):
         levels = checked_images(images).to(self.gabors) - less
         responses = torch.tensordot(levels, self.gabors, dims=1)
         return torch.view_as_complex(responses).unbind(-3)
+
+    def get_extra_state(self) -> tuple[str, str, str]:
+        """What `state_dict` carries beside the weights. The reading decides the responses too."""
+        return self.task, self.name, self.reading
+
+    def set_extra_state(self, state: Any) -> None:
+        self.task, self.name, self.reading = state
+        self.gabors = self._gabors().to(self.gabors)
 
     def extra_repr(self) -> str:
         return f"{self.name}, trained on the {self.task} task"

@@ -41,11 +41,14 @@ def test_a_module_is_the_model_that_was_scored(results, task, name):
 
 
 @pytest.mark.parametrize("reading", get_args(Reading)[1:])
-def test_each_reading_survives_its_file(reading, tmp_path):
+def test_each_reading_survives_its_file_and_its_state(reading, tmp_path):
     settings = CurriculumSettings(runs=1, reading=reading)
     results = run_curriculum(settings, {"whole": SCHEDULES["whole"]}, with_improved=False)
     results.model("noisy", "whole").save(tmp_path / "one.npz")
     assert_makes_the_scored_errors(load_model(tmp_path / "one.npz"), results, 0)
+    literal = load_model(STORED / "models-v1.npz", model="C2M")
+    literal.load_state_dict(results.model("noisy", "whole").state_dict())
+    assert_makes_the_scored_errors(literal, results, 0)
 
 
 @pytest.mark.parametrize("name", ["part/ly", "improved"])
