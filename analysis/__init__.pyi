@@ -8,6 +8,7 @@ from .contest.report import plot_contest as plot_contest
 from .contest.results import Contest as Contest
 from .contest.scenes import load_scenes as load_scenes
 from .contest.settings import ContestSettings as ContestSettings
+from .contest.supervised import load_network as load_network
 from .curriculum.settings import CurriculumSettings as CurriculumSettings
 from .features.measurement import feature_stability as feature_stability
 from .features.report import plot_features as plot_features
@@ -32,5 +33,7 @@ from .neurons.comparison import compare_tuning as compare_tuning
 from .neurons.reading import read_neurons as read_neurons
 from .neurons.recorded import Neurons as Neurons
 from .neurons.recorded import macaque_neurons as macaque_neurons
+from .responses.mapping import response_maps as response_maps
+from .responses.results import ResponseMaps as ResponseMaps
 from .stimuli.settings import StimulusSettings as StimulusSettings
 from .tables import write_table as write_table

@@ -22,12 +22,14 @@ PUBLIC = {
     """,
     "analysis": """
         Contest ContestSettings CurriculumSettings FeatureSettings FeatureStability GallerySettings
-        Measurements Preview ReplicationSettings analyze curriculum disparity_map feature_stability
-        load_scenes measure plot_contest plot_coverage plot_disparities plot_disparity plot_features
-        plot_gallery plot_inspection plot_population plot_training run_contest save_figure write_table
+        Measurements Neurons Preview ReplicationSettings ResponseMaps StimulusSettings TuningComparison
+        analyze compare_tuning curriculum disparity_map feature_stability load_network load_scenes
+        macaque_neurons measure plot_cell plot_comparison plot_contest plot_coverage plot_disparities
+        plot_disparity plot_features plot_gallery plot_inspection plot_population plot_training
+        read_neurons response_maps run_contest save_figure stimuli write_table
     """,
     "cyclopean": """
-        Run compare curriculum learn replicate sweep
+        Run SweepTables compare curriculum learn read_sweep replicate sweep
     """,
 }
 

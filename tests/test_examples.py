@@ -15,6 +15,7 @@ EXPECTED = {
     "gallery_in_your_figure": None,  # it only draws
     "network_beside_v1": "Distance from macaque V1: 0.",
     "phase_and_position": "hybrid",
+    "response_movie": "ResponseMaps(20 frames, 30 units",
     "rank_features": "colour",
     "own_curriculum": "'model': 'M2M'",
     "own_objective": "'loss': 0.",

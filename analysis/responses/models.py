@@ -12,8 +12,8 @@ from stability import Population
 
 from ..fields.cells import Cells, as_cells
 from ..physiology.models import BATCH_VALUES, CheckedModel, Model
+from ..stimuli.images import MID_GREY
 
-MID_GREY = 127.5
 NEARLY_BLACK = 2  # grey levels
 
 
