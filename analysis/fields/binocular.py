@@ -4,13 +4,16 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
+from capture.support import map_ahead
+
 from .columns import Columns, ratio
 from .gabor import P
 from .gabor_fits import GaborFits, fit_gabors
+from .pair_fits import fit_pairs
+from .pairing import PAIR, TIE_MARGIN
 
 EYES = ("left", "right")
 MONOCULAR = 0.6  # an ocular dominance past this means one eye has four times the other's weight
-TIE_MARGIN = 1.0001  # eyes that tie to within rounding must not trade places when the subunits are rotated
 NEAR_HORIZONTAL_DEG = 20  # stripes within this of horizontal say little about horizontal disparity
 
 
@@ -22,6 +25,7 @@ class CellFits(NamedTuple):
     dominant: GaborFits
     dominant_eye: np.ndarray  # 0 for left and 1 for right
     ocular_dominance: np.ndarray
+    unmixing: np.ndarray | None = None  # (cell, subunit, subunit) into pairs, if there are more than two
 
 
 def eye_norms(filters: np.ndarray) -> np.ndarray:
@@ -38,15 +42,22 @@ def ocular_dominance(left_norm: np.ndarray, right_norm: np.ndarray) -> np.ndarra
 def fit_cells(filters: np.ndarray) -> CellFits:
     """Fit each eye of filters (cell, subunit, eye, y, x)."""
     count, subunits, eyes, height, width = filters.shape
-    fits = fit_gabors(filters.swapaxes(1, 2).reshape(count * eyes, subunits, height, width))
     left_norm, right_norm = eye_norms(filters)
     dominant_eye = (right_norm > TIE_MARGIN * left_norm).astype(int)
+    if subunits <= PAIR:
+        fits = fit_gabors(filters.swapaxes(1, 2).reshape(count * eyes, subunits, height, width))
+        unmixing = None
+    else:
+        cells = list(map_ahead(lambda cell: fit_pairs(filters[cell], dominant_eye[cell]), range(count)))
+        fits = GaborFits.joined(cell.eyes for cell in cells)
+        unmixing = np.array([cell.unmixing for cell in cells])
     return CellFits(
         left=fits[0::eyes],
         right=fits[1::eyes],
         dominant=fits[eyes * np.arange(count) + dominant_eye],
         dominant_eye=dominant_eye,
         ocular_dominance=ocular_dominance(left_norm, right_norm),
+        unmixing=unmixing,
     )
 
 
@@ -85,14 +96,32 @@ class EyePair(NamedTuple):
         """(cell, parameter): left minus right."""
         return self.left.parameters - self.right.parameters
 
-    def standard_error(self, left_slopes: np.ndarray, right_slopes: np.ndarray) -> np.ndarray:
-        """Of a quantity with these slopes (cell, parameter) by each eye's parameters: the delta method.
+    @property
+    def error_correlation(self) -> np.ndarray:
+        """How alike the eyes err, from -1 to 1. A learned cell's eyes depart alike from a Gabor."""
+        left, right = self.left.bends, self.right.bends
+        sizes = np.linalg.norm(left, axis=1) * np.linalg.norm(right, axis=1)
+        return np.nan_to_num(ratio(np.vecdot(left, right), sizes))
 
-        The eyes' errors are independent, so their variances add.
+    def standard_error(self, left_slopes: np.ndarray, right_slopes: np.ndarray) -> np.ndarray:
+        """Of a quantity in the left eye less the same in the right, by the delta method.
+
+        The slopes (cell, parameter) are by each eye's parameters. An error that the eyes share cancels.
         """
-        left = np.einsum("np,npq,nq->n", left_slopes, self.left.covariance, left_slopes)
-        right = np.einsum("np,npq,nq->n", right_slopes, self.right.covariance, right_slopes)
-        return np.sqrt(np.maximum(left + right, 0))
+        left = self.left.standard_error(left_slopes)
+        right = self.right.standard_error(right_slopes)
+        variance = left**2 + right**2 - 2 * self.error_correlation * left * right
+        return np.sqrt(np.maximum(variance, 0))
+
+    @property
+    def angle_se_rad(self) -> np.ndarray:
+        """The standard error of the mean wave vector's angle, in which a shared error stays."""
+        slopes = np.zeros_like(self.difference)
+        slopes[:, P.ANGLE] = 1 / 2
+        left = self.left.standard_error(slopes)
+        right = self.right.standard_error(slopes)
+        variance = left**2 + right**2 + 2 * self.error_correlation * left * right
+        return np.sqrt(np.maximum(variance, 0))
 
 
 def mismatch_columns(eyes: EyePair) -> Columns:

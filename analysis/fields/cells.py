@@ -15,6 +15,7 @@ Cells: TypeAlias = "Population | CellFile | np.ndarray | str | PathLike[str]"
 MAX_CELLS = 1024
 OVERSAMPLING = 3  # a spectrum is taken over this many times the patch's side
 SMALLEST_ENERGY = 1e-30  # so that a blank cell is not divided by zero
+ROUNDS_TO_180_DEG = 179.9995  # at the six significant digits of a table
 
 
 def as_cells(cells: Cells) -> CellFile:
@@ -58,8 +59,9 @@ class Waves(NamedTuple):
 
     @property
     def orientation_deg(self) -> np.ndarray:
-        """Of the stripes, anticlockwise from horizontal as the image is seen."""
-        return (90 - np.degrees(self.angle_rad)) % 180
+        """Of the stripes, anticlockwise from horizontal as the image is seen. From 0 to below 180."""
+        degrees = (90 - np.degrees(self.angle_rad)) % 180
+        return np.where(degrees >= ROUNDS_TO_180_DEG, 0, degrees)
 
 
 def spectral_peaks(fields: np.ndarray) -> Waves:

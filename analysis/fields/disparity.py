@@ -3,8 +3,7 @@
 import numpy as np
 
 from .binocular import NEAR_HORIZONTAL_DEG, CellFits, EyePair, is_binocular, mismatch_columns
-from .columns import Columns, blank_unless, ratio
-from .gabor import P
+from .columns import Columns, blank_unless
 from .phase_disparity import has_comparable_phases, phase_disparity_rad, phase_disparity_se_rad
 from .position_disparity import (
     Offset,
@@ -13,6 +12,7 @@ from .position_disparity import (
     position_disparity,
     vertical_position_disparity,
 )
+from .predicted_tuning import predicted_disparity_px
 
 CLASSES = np.array(["neither", "phase", "position", "hybrid"])
 # Smaller disparities do not count toward a class.
@@ -35,17 +35,9 @@ def disparity_class(
     return CLASSES[has_phase + 2 * has_position]
 
 
-def predicted_disparity_px(eyes: EyePair, phase_rad: np.ndarray, across_px: np.ndarray) -> np.ndarray:
-    """(across + phase / (2 pi f)) / cos(angle): the horizontal shift that makes the eyes' stripes match."""
-    stripe_shift_px = across_px + phase_rad / (2 * np.pi * eyes.frequency_cpp)
-    return ratio(stripe_shift_px, np.cos(eyes.angle_rad))
-
-
 def has_rightward_wave(eyes: EyePair) -> np.ndarray:
     """Stripes that are horizontal within their error have none, so a shift across them has no sign."""
-    summed_variance = eyes.left.covariance[:, P.ANGLE, P.ANGLE] + eyes.right.covariance[:, P.ANGLE, P.ANGLE]
-    angle_se_rad = np.sqrt(abs(summed_variance)) / 2
-    return np.cos(eyes.angle_rad) > TILT_STANDARD_ERRORS * angle_se_rad + TILT_ROUNDING
+    return np.cos(eyes.angle_rad) > TILT_STANDARD_ERRORS * eyes.angle_se_rad + TILT_ROUNDING
 
 
 def is_steep(eyes: EyePair) -> np.ndarray:
@@ -78,11 +70,11 @@ def disparity_columns(fits: CellFits, kept_share: float | None = None) -> Column
     }
 
     classes = {"disparity_class": disparity_class(phase_rad, phase_se_rad, horizontal, kept_share)}
-    prediction = {"predicted_disparity_px": predicted_disparity_px(eyes, phase_rad, across.px)}
+    prediction = {"predicted_disparity_px": predicted_disparity_px(eyes, phase_rad)}
     return {
         **blank_unless(comparable & signed, phases),
         **blank_unless(binocular, positions),
         **blank_unless(binocular, mismatch_columns(eyes)),
-        **blank_unless(comparable, classes),
+        **blank_unless(comparable & signed, classes),
         **blank_unless(comparable & is_steep(eyes), prediction),
     }

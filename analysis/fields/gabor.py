@@ -32,6 +32,7 @@ class P(IntEnum):
 
 PER_FIELD = 3
 SHARED = slice(len(P))
+OWN = slice(len(P), None)
 COSINES = slice(len(P), None, PER_FIELD)
 SINES = slice(len(P) + 1, None, PER_FIELD)
 OFFSETS = slice(len(P) + 2, None, PER_FIELD)
@@ -61,17 +62,23 @@ def gabor(
     return model.reshape(size_px, size_px)
 
 
+def across_and_along(parameters: np.ndarray, shape: tuple[int, ...]) -> tuple[np.ndarray, np.ndarray]:
+    """The u and the v of every pixel, each shaped (fit, 1, pixel)."""
+    x, y = map(np.ravel, pixel_positions(shape))
+    x0, y0, angle = parameters[:, [P.X, P.Y, P.ANGLE]].T[..., None, None]
+    right, down = np.cos(angle), np.sin(angle)
+    return (x - x0) * right + (y - y0) * down, (y - y0) * right - (x - x0) * down
+
+
 def evaluate(parameters: np.ndarray, shape: tuple[int, ...]) -> tuple[np.ndarray, np.ndarray]:
     """The model (fit, field, pixel) and its Jacobian (fit, parameter, field, pixel)."""
-    x, y = map(np.ravel, pixel_positions(shape))
-    x0, y0, log_across, log_along, angle, log_frequency = parameters[:, SHARED].T[..., None, None]
+    _, _, log_across, log_along, angle, log_frequency = parameters[:, SHARED].T[..., None, None]
     cosine = parameters[:, COSINES, None]
     sine = parameters[:, SINES, None]
     offset = parameters[:, OFFSETS, None]
 
     right, down = np.cos(angle), np.sin(angle)
-    u = (x - x0) * right + (y - y0) * down
-    v = (y - y0) * right - (x - x0) * down
+    u, v = across_and_along(parameters, shape)
     u_over_variance = u * np.exp(-2 * log_across)
     v_over_variance = v * np.exp(-2 * log_along)
     exponent = -0.5 * (u * u_over_variance + v * v_over_variance)
@@ -102,6 +109,15 @@ def evaluate(parameters: np.ndarray, shape: tuple[int, ...]) -> tuple[np.ndarray
     return wave + offset, jacobian
 
 
+def quadrature_waves(parameters: np.ndarray, jacobian: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The model (fit, field, pixel) without its offsets, and the same with its phase a quarter cycle on."""
+    even = jacobian[:, COSINES.start, :1]
+    odd = jacobian[:, SINES.start, :1]
+    cosine = parameters[:, COSINES, None]
+    sine = parameters[:, SINES, None]
+    return cosine * even + sine * odd, cosine * odd - sine * even
+
+
 def bounds(shape: tuple[int, ...]) -> tuple[np.ndarray, np.ndarray]:
     """The lowest and highest shared parameters.
 
@@ -116,6 +132,13 @@ def bounds(shape: tuple[int, ...]) -> tuple[np.ndarray, np.ndarray]:
     limits[P.ANGLE] = -np.inf, np.inf
     limits[P.LOG_FREQUENCY] = np.log(MIN_CYCLES_IN_PATCH / side), np.log(MAX_FREQUENCY_CPP)
     return limits[:, 0], limits[:, 1]
+
+
+def row_bounds(shape: tuple[int, ...], fields_in_group: int) -> tuple[np.ndarray, np.ndarray]:
+    """The lowest and highest of a whole row of parameters. Each field's own are free."""
+    low, high = bounds(shape)
+    free = np.full(PER_FIELD * fields_in_group, np.inf)
+    return np.append(low, -free), np.append(high, free)
 
 
 def pointed(parameters: np.ndarray, toward_rad: np.ndarray | float) -> tuple[np.ndarray, np.ndarray]:

@@ -1,5 +1,6 @@
 """Gabor fits of many groups of fields at once, and which of them can be trusted."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from typing import Self
 
@@ -8,8 +9,9 @@ import numpy as np
 from capture.support import map_ahead
 
 from .cells import Waves, without_mean
-from .gabor import COSINES, SHARED, SINES, P, bounds, evaluate, parameter_count, pointed
-from .gabor_solver import parameter_covariance, solve
+from .fit_errors import BEND_SIGNS_AFTER_HALF_TURN, uncertainty
+from .gabor import COSINES, OWN, SHARED, SINES, P, bounds, evaluate, parameter_count, pointed
+from .gabor_solver import solve
 
 MIN_R_SQUARED = 0.5
 MIN_CONTRAST = 1e-6  # a field that varies by less than this share of its norm is blank
@@ -18,23 +20,40 @@ BATCH_VALUES = 2**20  # in one batch's Jacobian
 
 @dataclass(frozen=True, eq=False)
 class GaborFits:
-    """A fit for each group of fields."""
+    """A fit for each group of fields.
+
+    For a cell with more than two subunits, `r_squared` and `fitted` take in the Gabors of all its pairs.
+    The rest describes the strongest pair's.
+    """
 
     parameters: np.ndarray  # (fit, parameter), at the places `P`
     covariance: np.ndarray  # (fit, parameter, parameter)
     r_squared: np.ndarray  # the share of the variance that is explained; NaN for a blank field
     fitted: np.ndarray  # shaped like the fields
+    bends: np.ndarray  # (fit, bend): how the fields depart from the Gabor, as `fit_errors.py` defines
+    own_r_squared: np.ndarray  # of the fields that `parameters` describe
+
+    @classmethod
+    def joined(cls, parts: Iterable[Self]) -> Self:
+        """The fits of all parts, one after another."""
+        by_attribute = zip(*(vars(part).values() for part in parts))
+        return cls(*map(np.concatenate, by_attribute))
 
     def __getitem__(self, chosen: np.ndarray | slice) -> Self:
-        return type(self)(
-            self.parameters[chosen], self.covariance[chosen], self.r_squared[chosen], self.fitted[chosen]
-        )
+        return type(self)(*(values[chosen] for values in vars(self).values()))
 
     def pointing(self, toward_rad: np.ndarray | float) -> Self:
         """The same fits, with their wave vectors within a right angle of a direction."""
         parameters, signs = pointed(self.parameters, toward_rad)
         covariance = self.covariance * signs[:, None] * signs[..., None]
-        return replace(self, parameters=parameters, covariance=covariance)
+        is_reversed = signs[:, SINES.start, None] < 0
+        bends = self.bends * np.where(is_reversed, BEND_SIGNS_AFTER_HALF_TURN, 1)
+        return replace(self, parameters=parameters, covariance=covariance, bends=bends)
+
+    def standard_error(self, slopes: np.ndarray) -> np.ndarray:
+        """Of a quantity with these slopes (fit, parameter) by the parameters: the delta method."""
+        variance = np.einsum("np,npq,nq->n", slopes, self.covariance, slopes)
+        return np.sqrt(np.maximum(variance, 0))
 
     @property
     def good(self) -> np.ndarray:
@@ -42,7 +61,7 @@ class GaborFits:
         low, high = bounds(self.fitted.shape[2:])
         shared = self.parameters[:, SHARED]
         inside = (shared > low) & (shared < high)
-        return (self.r_squared >= MIN_R_SQUARED) & inside.all(1)
+        return (np.minimum(self.r_squared, self.own_r_squared) >= MIN_R_SQUARED) & inside.all(1)
 
     @property
     def amplitudes(self) -> np.ndarray:
@@ -64,25 +83,23 @@ def group_norm(fields: np.ndarray) -> np.ndarray:
     return np.sqrt((fields**2).sum((1, 2, 3)))
 
 
-def fit_batch(fields: np.ndarray) -> GaborFits:
-    """Fit as many groups (group, field, y, x) as memory holds at once."""
+def fit_batch(fields: np.ndarray, start: np.ndarray | None = None) -> GaborFits:
+    """Fit as many groups (group, field, y, x) as memory holds at once, from parameters `start` if given."""
     norm = group_norm(without_mean(fields))
     blank = norm <= MIN_CONTRAST * group_norm(fields)
     norm[blank] = 1
     scale = norm[:, None, None, None]
     fields = fields / scale
+    if start is not None:
+        start = np.hstack([start[:, SHARED], start[:, OWN] / norm[:, None]])
 
-    parameters, _ = pointed(solve(fields), toward_rad=0)
+    parameters, _ = pointed(solve(fields, start), toward_rad=0)
     model, jacobian = evaluate(parameters, fields.shape[2:])
     model = model.reshape(fields.shape)
     residual = fields - model
-    unexplained = (residual**2).sum((1, 2, 3))
-    return GaborFits(
-        parameters=parameters,
-        covariance=parameter_covariance(jacobian, residual),
-        r_squared=np.where(blank, np.nan, 1 - unexplained),
-        fitted=model * scale,
-    )
+    r_squared = np.where(blank, np.nan, 1 - (residual**2).sum((1, 2, 3)))
+    covariance, bends = uncertainty(parameters, jacobian, residual)
+    return GaborFits(parameters, covariance, r_squared, model * scale, bends, own_r_squared=r_squared)
 
 
 def fit_gabors(fields: np.ndarray) -> GaborFits:
@@ -90,10 +107,4 @@ def fit_gabors(fields: np.ndarray) -> GaborFits:
     values_a_group = fields[0].size * parameter_count(fields.shape[1])
     size = max(1, BATCH_VALUES // values_a_group)
     batches = (fields[start : start + size].astype(float) for start in range(0, len(fields), size))
-    parts = list(map_ahead(fit_batch, batches))
-    return GaborFits(
-        parameters=np.concatenate([part.parameters for part in parts]),
-        covariance=np.concatenate([part.covariance for part in parts]),
-        r_squared=np.concatenate([part.r_squared for part in parts]),
-        fitted=np.concatenate([part.fitted for part in parts]),
-    )
+    return GaborFits.joined(map_ahead(fit_batch, batches))

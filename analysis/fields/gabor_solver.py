@@ -1,16 +1,17 @@
-"""Bounded least squares for Gabor functions, and the uncertainty of its answer.
+"""Bounded least squares for Gabor functions.
 
 The solver is Levenberg-Marquardt over a whole batch; scipy's takes one fit at a time.
 Fields are shaped (fit, field, y, x) throughout, and each group has a norm of 1.
 """
 
+from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
 from scipy.ndimage import gaussian_filter
 
 from .cells import Waves, pixel_positions, spectral_peaks
-from .gabor import SHARED, P, bounds, evaluate, parameter_count
+from .gabor import SHARED, bounds, evaluate, parameter_count, row_bounds
 
 BLURS_IN_SIDE = 14  # a wave's local strength is pooled over an SD of the patch's side over this
 MIN_GUESSED_VARIANCE_PX2 = 2
@@ -20,9 +21,6 @@ MAX_ITERATIONS = 40
 FIRST_DAMPING, DAMPING_AFTER_GAIN, DAMPING_AFTER_LOSS = 1e-3, 0.3, 6
 RIDGE = 1e-10  # keeps a step solvable where a parameter has no effect
 RELATIVE_TOLERANCE, ABSOLUTE_TOLERANCE = 1e-6, 1e-13  # of the change in the squared error
-
-RANK_TOLERANCE = 1e-13
-RESIDUAL_REACH_PX = 3.0
 
 
 def guess_envelope(fields: np.ndarray, waves: Waves) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
@@ -83,17 +81,24 @@ def damped_step(normal: np.ndarray, pull: np.ndarray, damping: np.ndarray) -> np
     return np.linalg.solve(stiffened, pull[..., None])[..., 0]
 
 
-def solve(fields: np.ndarray) -> np.ndarray:
-    """The parameters (fit, parameter) of least squared error."""
-    low, high = bounds(fields.shape[2:])
-    parameters = first_guess(fields)
-    error, normal, pull = linearise(parameters, fields)
-    damping = np.full(len(fields), FIRST_DAMPING)
-    active = np.arange(len(fields))
-    for _ in range(MAX_ITERATIONS):
-        trial = parameters[active] + damped_step(normal[active], pull[active], damping[active])
-        trial[:, SHARED] = trial[:, SHARED].clip(low, high)
-        outcome = linearise(trial, fields[active])
+def descend(
+    problem: Callable[[np.ndarray, np.ndarray], Linearised],
+    start: np.ndarray,
+    limits: tuple[np.ndarray, np.ndarray],
+    iterations: int = MAX_ITERATIONS,
+) -> np.ndarray:
+    """The parameters (fit, parameter) of least squared error between the lowest and highest `limits`.
+
+    `problem` takes some fits' parameters, and those fits' places in the batch.
+    """
+    parameters = start.copy()
+    active = np.arange(len(start))
+    error, normal, pull = problem(parameters, active)
+    damping = np.full(len(start), FIRST_DAMPING)
+    for _ in range(iterations):
+        step = damped_step(normal[active], pull[active], damping[active])
+        trial = (parameters[active] + step).clip(*limits)
+        outcome = problem(trial, active)
         gain = error[active] - outcome.error
 
         better = gain > 0
@@ -110,27 +115,12 @@ def solve(fields: np.ndarray) -> np.ndarray:
     return parameters
 
 
-def sandwich_variance(jacobian: np.ndarray, residual: np.ndarray, inverse: np.ndarray) -> np.ndarray:
-    """The white noise (fit,) that would unsettle the shared parameters as much as this residual does.
-
-    Neighbouring pixels are allowed to err together. `inverse` is that of J'J.
-    """
-    count, parameters, members, pixels = jacobian.shape
-    scores = np.einsum("npfk,nfk->npk", jacobian, residual.reshape(count, members, pixels))
-    score_maps = scores.reshape(count, parameters, *residual.shape[2:])
-    blurred = gaussian_filter(score_maps, RESIDUAL_REACH_PX, mode="constant", axes=(2, 3))
-    pooled = blurred * 2 * np.pi * RESIDUAL_REACH_PX**2  # as by a kernel whose peak is 1
-    score_covariance = scores @ pooled.reshape(scores.shape).mT
-    return np.einsum("npq,npq->n", inverse[:, SHARED], score_covariance[:, SHARED]) / len(P)
-
-
-def parameter_covariance(jacobian: np.ndarray, residual: np.ndarray) -> np.ndarray:
-    """(fit, parameter, parameter): the variance of the noise times the inverse of J'J."""
-    count, parameters = jacobian.shape[:2]
-    flat = jacobian.reshape(count, parameters, -1)
-    inverse = np.linalg.pinv(flat @ flat.mT, hermitian=True, rtol=RANK_TOLERANCE)
-    degrees_of_freedom = max(residual[0].size - parameters, 1)
-    white_variance = (residual**2).sum((1, 2, 3)) / degrees_of_freedom
-    # A learned field's misfit is smooth, not white, and tells less than its pixels suggest.
-    variance = np.maximum(white_variance, sandwich_variance(jacobian, residual, inverse))
-    return inverse * variance[:, None, None]
+def solve(
+    fields: np.ndarray, start: np.ndarray | None = None, iterations: int = MAX_ITERATIONS
+) -> np.ndarray:
+    """The Gabor (fit, parameter) that fits each group best, from a first guess unless `start` is given."""
+    start = first_guess(fields) if start is None else start
+    limits = row_bounds(fields.shape[2:], fields.shape[1])
+    return descend(
+        lambda parameters, chosen: linearise(parameters, fields[chosen]), start, limits, iterations
+    )

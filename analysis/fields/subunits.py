@@ -4,7 +4,9 @@ import numpy as np
 
 from .binocular import EYES, CellFits, angle_between_deg
 from .columns import Columns, blank_unless, ratio
-from .gabor_fits import GaborFits, fit_gabors
+from .gabor_fits import fit_gabors
+from .pair_fits import even_and_odd, without_silent
+from .pairing import PAIR
 from .shape import shape_columns
 
 
@@ -18,15 +20,12 @@ def quadrature(amplitudes: np.ndarray) -> np.ndarray:
     return np.sqrt(np.maximum(1 - ripple**2, 0))
 
 
-def canonical_subunits(filters: np.ndarray, dominant: GaborFits) -> np.ndarray:
-    """Each cell rotated so that two subunits are as even and as odd as can be, in the dominant eye."""
+def canonical_subunits(filters: np.ndarray, fits: CellFits) -> np.ndarray:
+    """Each cell rotated into pairs, strongest first, that are as even and as odd as can be."""
     if filters.shape[1] == 1:
         return filters
-    even_and_odd = np.stack([dominant.amplitudes.real, dominant.amplitudes.imag], -1)
-    # The orthonormal mixture nearest to those parts, as in the orthogonal Procrustes problem.
-    u, _, v_transposed = np.linalg.svd(even_and_odd, full_matrices=False)
-    rotation = u @ v_transposed
-    return np.einsum("nsk,nseyx->nkeyx", rotation, filters)
+    unmixing = even_and_odd(fits.dominant.amplitudes) if fits.unmixing is None else fits.unmixing
+    return without_silent(np.einsum("nks,nseyx->nkeyx", unmixing, filters))
 
 
 def separate_fits(filters: np.ndarray) -> Columns:
@@ -41,10 +40,10 @@ def separate_fits(filters: np.ndarray) -> Columns:
 
 
 def agreement_columns(by_field: Columns, dominant_eye: np.ndarray) -> Columns:
-    """How far the even and the odd subunit differ in the dominant eye. A single subunit gives blanks."""
+    """How far the strongest pair's two differ in the dominant eye. A single subunit gives blanks."""
     cells = np.arange(len(dominant_eye))
-    orientations = by_field["orientation_deg"][cells, :, dominant_eye].T
-    frequencies = by_field["frequency_cpp"][cells, :, dominant_eye].T
+    orientations = by_field["orientation_deg"][cells, :PAIR, dominant_eye].T
+    frequencies = by_field["frequency_cpp"][cells, :PAIR, dominant_eye].T
     agreement = {
         "subunit_orientation_difference_deg": angle_between_deg(orientations[0], orientations[-1]),
         "subunit_frequency_difference_octaves": abs(np.log2(frequencies[0] / frequencies[-1])),
@@ -53,8 +52,8 @@ def agreement_columns(by_field: Columns, dominant_eye: np.ndarray) -> Columns:
 
 
 def subunit_columns(filters: np.ndarray, fits: CellFits) -> Columns:
-    """How the two canonical subunits agree, then `subunit1_left_*` to `subunit2_right_*`."""
-    canonical = canonical_subunits(filters, fits.dominant)
+    """How the first two canonical subunits agree, then `subunit1_left_*` and so on for every field."""
+    canonical = canonical_subunits(filters, fits)
     by_field = blank_unless(fits.dominant.good[:, None, None], separate_fits(canonical))
     columns = agreement_columns(by_field, fits.dominant_eye)
     for subunit in range(canonical.shape[1]):

@@ -3,7 +3,8 @@ import planted
 import pytest
 from scipy.signal import correlate2d
 
-from analysis.fields.cells import best_disparity_px, interocular_correlation, spectral_peaks
+from analysis.fields.cells import Waves, best_disparity_px, interocular_correlation, spectral_peaks
+from analysis.tables import field_text
 
 
 def test_the_spectral_peak_is_that_of_the_whole_group_whatever_its_mean():
@@ -28,3 +29,9 @@ def test_the_interocular_correlation_is_the_overlap_of_the_eyes_over_their_mean_
 def test_the_best_disparity_is_left_minus_right():
     cells = np.array([planted.small(position_px=3), planted.small(position_px=-2)])
     assert best_disparity_px(cells[..., 2:-2, :]).tolist() == [3, -2]
+
+
+def test_an_orientation_is_never_written_as_180():
+    angles_rad = np.radians([-90, -89.9999, -89.99949, 90.0001, 90])
+    written = map(field_text, Waves(np.cos(angles_rad), np.sin(angles_rad)).orientation_deg)
+    assert list(written) == ["0", "0", "179.999", "0", "0"]

@@ -14,13 +14,14 @@ ACROSS = {"across_position_disparity_px"}
 CLASS = {"disparity_class"}
 
 
-def eye(x=0, y=0, angle=0, frequency=0.1, phase=0, subunits=(1, 1j), se=(0,) * 12, r_squared=1):
+def eye(x=0, y=0, angle=0, frequency=0.1, phase=0, subunits=(1, 1j), se=(0,) * 12, r_squared=1, bends=0):
     """The fit of one eye. `se` is the standard error of each parameter."""
     row = [x, y, 1, 1, angle, np.log(frequency)]
     for amplitude in np.exp(1j * phase) * np.array(subunits):
         row += [amplitude.real, amplitude.imag, 0]
     covariance = np.diag(np.square(se))
-    return GaborFits(np.array([row]), covariance[None], np.array([r_squared]), np.zeros((1, 2, 40, 40)))
+    shares, fitted = np.array([r_squared]), np.zeros((1, 2, 40, 40))
+    return GaborFits(np.array([row]), covariance[None], shares, fitted, np.zeros((1, 12)) + bends, shares)
 
 
 def errors(x=0, y=0, angle=0, amplitude=0):
@@ -40,7 +41,10 @@ def test_every_column_of_a_hybrid():
     angle = np.arctan2(0.6, 0.8)
     left = eye(2, 1, angle + 0.05, 0.11, 0.7, se=errors(x=0.3, y=0.05, amplitude=0.03))
     right = eye(-1, 3, angle - 0.05, 0.09, -0.3, (2, 2j), se=errors(x=0.4, y=0.12, amplitude=0.08))
-    assert row_of(left, right, kept_share=0.75) == pytest.approx(
+    found = row_of(left, right, kept_share=0.75)
+    # The envelope is narrow, and draws the peak in from where the stripes match.
+    assert 3 < found.pop("predicted_disparity_px") < (1.2 + 1 / (2 * np.pi * 0.1)) / 0.8
+    assert found == pytest.approx(
         {
             "phase_disparity_rad": 1,
             # A phase errs by the amplitude's error over its size, and two subunits are averaged.
@@ -55,9 +59,22 @@ def test_every_column_of_a_hybrid():
             "eye_orientation_difference_deg": np.degrees(0.1),
             "eye_frequency_difference_octaves": np.log2(11 / 9),
             "disparity_class": "hybrid",
-            "predicted_disparity_px": (1.2 + 1 / (2 * np.pi * 0.1)) / 0.8,
         }
     )
+
+
+@pytest.mark.parametrize(
+    ("right_bends", "expected_px"), [((2, 0), 0.1), ((0, 1), 0.5), ((-1, 0), 0.7), ((1, 3**0.5), 0.13**0.5)]
+)
+def test_an_error_that_the_eyes_share_cancels(right_bends, expected_px):
+    left = eye(se=errors(x=0.3), bends=np.eye(12)[0])
+    right = eye(se=errors(x=0.4), bends=np.pad(right_bends, (0, 10)))
+    assert row_of(left, right)["position_disparity_se_px"] == pytest.approx(expected_px)
+
+
+def test_a_tilt_that_the_eyes_share_is_no_surer_for_two_of_them():
+    tilted = eye(angle=1.41, se=errors(angle=0.06), bends=1)
+    assert blanks(row_of(tilted, tilted)) >= PHASE | CLASS
 
 
 def test_the_phases_error_follows_its_slopes_where_errors_are_correlated():
@@ -109,13 +126,13 @@ def test_a_disparity_counts_if_it_is_large_and_exceeds_two_errors(left, kept_sha
         (eye(subunits=(3, 3 * np.exp(2.11j))), eye(subunits=(2, 2)), PHASE | CLASS | PREDICTION),
         (eye(angle=np.radians(69.5)), eye(angle=np.radians(69.5)), set()),
         (eye(angle=np.radians(70.5)), eye(angle=np.radians(70.5)), PREDICTION),
-        (eye(angle=np.pi / 2 - 1e-5), eye(angle=np.pi / 2 - 1e-5), PHASE | ACROSS | PREDICTION),
+        (eye(angle=np.pi / 2 - 1e-5), eye(angle=np.pi / 2 - 1e-5), PHASE | CLASS | ACROSS | PREDICTION),
         # The mean angle errs by 0.05, and three errors are 0.15.
         (eye(angle=1.41, se=errors(angle=0.06)), eye(angle=1.41, se=errors(angle=0.08)), PREDICTION),
         (
             eye(angle=1.43, se=errors(angle=0.06)),
             eye(angle=1.43, se=errors(angle=0.08)),
-            PHASE | ACROSS | PREDICTION,
+            PHASE | CLASS | ACROSS | PREDICTION,
         ),
     ],
 )
@@ -149,3 +166,16 @@ def test_ocular_dominance_compares_norms_and_a_tie_goes_to_the_left():
 
 def test_orientations_differ_the_short_way_round():
     assert angle_between_deg(np.array([175, 10, 100]), np.array([5, 40, 10])).tolist() == [10, 30, 90]
+
+
+@pytest.mark.parametrize("start_rad", [0, 1])
+def test_a_subunit_of_zero_changes_no_disparity_and_no_error(start_rad):
+    alone = planted.small(0.5, 0.15, 1, 3, -2, start_rad=start_rad)[None, :1]
+    alone += np.random.default_rng(0).normal(0, 0.02, alone.shape)
+    expected = disparity_columns(fit_cells(alone))
+    assert expected["phase_disparity_rad"] == pytest.approx([1], abs=0.2)
+    assert expected["position_disparity_px"] == pytest.approx([3], abs=0.2)
+    for zeros in (1, 3):
+        found = disparity_columns(fit_cells(np.concatenate([alone] + [0 * alone] * zeros, 1)))
+        for name, values in expected.items():
+            assert found[name].tolist() == pytest.approx(values.tolist(), abs=1e-3, nan_ok=True), name

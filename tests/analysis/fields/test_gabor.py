@@ -1,10 +1,12 @@
+from dataclasses import replace
+
 import numpy as np
 import planted
 import pytest
 
 from analysis.fields.gabor import bounds, evaluate, gabor, pointed
-from analysis.fields.gabor_fits import GaborFits, fit_gabors
-from analysis.fields.gabor_solver import first_guess, parameter_covariance
+from analysis.fields.gabor_fits import fit_gabors
+from analysis.fields.gabor_solver import first_guess
 from analysis.fields.shape import bandwidth_octaves, shape_columns
 
 PARAMETERS = np.array([[1.2, -2, 1.4, 1.7, 0.6, -2.1, 0.8, -0.3, 0.1, 0.2, 0.9, 0]])
@@ -76,21 +78,9 @@ def test_a_fit_fails_on_a_bound_or_below_half_the_variance():
     assert high == pytest.approx([12, 10, np.log(24), np.log(24), np.inf, np.log(0.6)])
     parameters = PARAMETERS.repeat(4, 0)
     parameters[2, 0], parameters[3, 1] = -12, 10
-    fits = GaborFits(parameters, np.zeros((4, 12, 12)), np.array([0.5, 0.49, 1, 1]), np.zeros((4, 2, 20, 24)))
+    shares = np.array([0.5, 0.49, 1, 1])
+    fits = replace(fit_gabors(np.zeros((4, 2, 20, 24))), parameters=parameters, own_r_squared=np.ones(4))
+    fits = replace(fits, r_squared=shares)
+    assert replace(fits, r_squared=np.ones(4), own_r_squared=shares).good.tolist() == fits.good.tolist()
     assert fits.good.tolist() == [True, False, False, False]
     assert np.isnan(shape_columns(fits)["x_px"]).tolist() == [False, True, True, True]
-
-
-def test_the_covariance_is_that_of_white_noise_unless_the_misfit_is_smooth():
-    _, jacobian = evaluate(PARAMETERS, (10, 12))
-    slopes = jacobian[0].reshape(12, -1)
-    inverse = np.linalg.inv(slopes @ slopes.T)
-    rough = 0.1 * (-1.0) ** np.indices((1, 2, 10, 12)).sum(0)
-    assert parameter_covariance(jacobian, rough)[0] == pytest.approx(inverse * 0.01 * 240 / (240 - 12))
-
-    smooth = slopes[0].reshape(rough.shape)
-    scores = (jacobian[0] * smooth.reshape(2, -1)).sum(1)
-    places = np.indices((10, 12)).reshape(2, -1).T
-    nearness = np.exp(-((places[:, None] - places) ** 2).sum(2) / (2 * 3**2))
-    variance = np.diag(inverse @ scores @ nearness @ scores.T)[:6].mean()
-    assert parameter_covariance(jacobian, smooth)[0] == pytest.approx(inverse * variance, rel=1e-3)
