@@ -1,11 +1,17 @@
-"""The look that all figures share. The colours stay distinct to colour-blind readers."""
+"""The look that all figures share. The colours stay distinct to colour-blind readers.
+
+Sizes and inks follow matplotlib's `rcParams`, as they stand when a figure is made.
+"""
 
 from collections.abc import Iterable
 from typing import Any
 
 import numpy as np
+from matplotlib import rcParams, rcParamsDefault
 from matplotlib.axes import Axes
+from matplotlib.colors import to_hex, to_rgb
 from matplotlib.figure import Figure
+from matplotlib.font_manager import FontProperties
 
 from capture import InputError
 
@@ -17,6 +23,33 @@ PURPLE = "#cc79a7"
 SKY = "#56b4e9"
 GREY = "#999999"
 PALETTE = (BLUE, RED, GREEN, ORANGE, PURPLE, SKY, GREY)
+
+# Of `font.size`, where the user has set no size for that kind of text.
+LABEL_SHARE, SMALL_SHARE = 0.9, 0.8
+NOTE_INK = 0.6
+
+
+def font_pt(key: str, share: float = 1) -> float:
+    """The size that the user set under a key of `rcParams`, or else a share of `font.size`."""
+    settings: Any = rcParams  # whose keys are typed one by one
+    defaults: Any = rcParamsDefault
+    if settings[key] == defaults[key]:
+        return share * rcParams["font.size"]
+    return FontProperties(size=settings[key]).get_size_in_points()
+
+
+def note_pt() -> float:
+    """The size of legends and notes."""
+    return font_pt("legend.fontsize", SMALL_SHARE)
+
+
+def ink(strength: float, colour: Any = None) -> str:
+    """A colour, by default that of text, faded toward the figure's background: 1 is full, and 0 is gone."""
+    full = np.array(to_rgb(rcParams["text.color"] if colour is None else colour))
+    background = np.array(to_rgb(rcParams["figure.facecolor"]))
+    if rcParams["figure.facecolor"] == "none":
+        background = np.full(3, 0.0 if full.mean() > 0.5 else 1.0)  # pale ink is meant for a dark page
+    return to_hex(tuple(strength * full + (1 - strength) * background))
 
 
 def figure_of(ax: Axes) -> Figure:
@@ -43,13 +76,15 @@ def panels(
 def tidy(ax: Axes, xlabel: str, ylabel: str, title: str = "") -> None:
     """Label a panel, and leave only two sides of its frame."""
     ax.spines[["top", "right"]].set_visible(False)
-    ax.set_xlabel(xlabel, size=9)
-    ax.set_ylabel(ylabel, size=9)
-    ax.set_title(title, size=10, loc="left")
-    ax.tick_params(labelsize=8)
+    label_pt = font_pt("axes.labelsize", LABEL_SHARE)
+    ax.set_xlabel(xlabel, size=label_pt)
+    ax.set_ylabel(ylabel, size=label_pt)
+    ax.set_title(title, size=font_pt("axes.titlesize"), loc="left")
+    ax.tick_params("x", labelsize=font_pt("xtick.labelsize", SMALL_SHARE))
+    ax.tick_params("y", labelsize=font_pt("ytick.labelsize", SMALL_SHARE))
 
 
 def mark_synthetic(figure: Figure, synthetic: bool) -> None:
     """Say in a corner of the figure if it comes from rendered footage."""
     if synthetic:
-        figure.supxlabel("From synthetic footage", size=8, color="0.4", x=0.99, ha="right")
+        figure.supxlabel("From synthetic footage", size=note_pt(), color=ink(NOTE_INK), x=0.99, ha="right")

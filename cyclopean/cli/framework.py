@@ -54,7 +54,8 @@ def option(entry: Field[Any]) -> inspect.Parameter:
     if unit not in UNITS:
         name, unit = entry.name, ""
     word = name.replace("_", "-")
-    flag = f"--{word}/--no-{word}" if entry.type == bool | None else f"--{word}"
+    can_be_switched_off = entry.type == bool | None or entry.default is True
+    flag = f"--{word}/--no-{word}" if can_be_switched_off else f"--{word}"
     declared = typer.Option(flag, help=entry.metadata["help"], metavar=unit.upper() or None)
     return keyword(entry.name, entry.default, Annotated[entry.type, declared])
 
