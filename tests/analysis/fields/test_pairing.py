@@ -79,6 +79,12 @@ def test_every_subunit_has_its_columns_with_the_strongest_pair_first():
         )
 
 
+def test_equal_pairs_that_overlap_are_split_by_place_and_the_upper_comes_first():
+    pair = planted.cell(0.3, 0.12, 1, 2, sd_px=4)
+    found = row_of(mixed(lower(pair, 3), lower(pair, -3)))
+    assert [found["y_px"], found["subunit3_left_y_px"]] == pytest.approx([-3, 3], abs=0.01)
+
+
 def test_r_squared_counts_the_misfit_of_every_pair_in_its_own_eye():
     cell = np.concatenate([PAIR, 0.8 * OTHER_WAVE])
     cell[3, 1] += 0.4 * cell[:, 1].std() * np.random.default_rng(0).choice([-1, 1], (40, 40))
