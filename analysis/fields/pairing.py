@@ -135,20 +135,21 @@ def side_by_side(parameters: np.ndarray, fields: np.ndarray) -> np.ndarray:
     Pairs that overlap can be split by wave or by place. `first_guess` leans toward the wave.
     """
     shape = fields.shape[3:]
-    power = gaussian_filter((fields**2).sum(2), max(shape) / BLURS_IN_SIDE, axes=(2, 3))
-    strongest = power.reshape(*power.shape[:2], -1).argmax(2)
-    x, y = map(np.ravel, pixel_positions(shape))
+    power = (fields[1:] ** 2).sum((1, 2))  # of both eyes, lest each choose another of two equal places
+    local_power = gaussian_filter(power, max(shape) / BLURS_IN_SIDE, axes=(1, 2))
+    places = np.stack(pixel_positions(shape), -1).reshape(-1, 2)
+    strongest = places[local_power.reshape(len(power), -1).argmax(1)]
+    first_centre = parameters[0][:, [P.X, P.Y]].mean(0)
+
     starts = np.zeros_like(parameters)
     starts[..., SHARED] = parameters[0, :, SHARED]
-    starts[1:, :, P.X] = x[strongest[1:]]
-    starts[1:, :, P.Y] = y[strongest[1:]]
+    starts[1:, :, [P.X, P.Y]] += (strongest - first_centre)[:, None]
     # With amplitudes of zero, the first step solves for them alone.
     return solve(np.concatenate(fields), np.concatenate(starts), iterations=1)
 
 
-def find_pairs(cell: np.ndarray) -> Pairs:
+def refine(cell: np.ndarray, guess: np.ndarray) -> Pairs:
     """The mixing and the Gabors of least squared error. Two starts are tried, and the better is finished."""
-    guess = guess_mixing(cell)
     fields = paired_fields(guess, cell)
     by_wave = solve(np.concatenate(fields)).reshape(len(guess), EYE_COUNT, -1)
     by_place = side_by_side(by_wave, fields)
@@ -163,3 +164,12 @@ def find_pairs(cell: np.ndarray) -> Pairs:
     better = trials[place_error < wave_error - CLEAR_GAIN]
     (row,) = descend(problem, better, limits)
     return unpacked(row, guess)[0]
+
+
+def find_pairs(cell: np.ndarray) -> Pairs:
+    """The cell's pairs, whatever the rotation in which it was given."""
+    guess = guess_mixing(cell)
+    # The solver's path depends on its axes. It takes the guess's, which no rotation of the subunits changes.
+    axes = guess[guess.any(2)]
+    mixing, parameters = refine(np.tensordot(axes, cell, 1), guess @ axes.T)
+    return Pairs(mixing @ axes, parameters)
