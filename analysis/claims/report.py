@@ -13,7 +13,7 @@ from ..figures.neurons import plot_comparison
 from ..figures.pages import embedded_svg, write_page
 from ..figures.population import plot_histogram
 from ..figures.saving import save_figure
-from ..figures.style import BLUE, GREY, RED, mark_synthetic, tidy
+from ..figures.style import BLUE, GREY, RED, mark_synthetic, note_pt, tidy
 from ..neurons.comparison import compare_tables
 from ..neurons.recorded import macaque_neurons
 from .evidence import Evidence, joined
@@ -53,7 +53,7 @@ def plot_claim(number: int, evidence: dict[str, Evidence], synthetic: bool) -> F
     for ax, (recipe, columns) in zip(figure.subplots(1, len(panels)), panels):
         draw_panel(ax, evidence[recipe], columns)
         ax.set_title(f"{recipe.capitalize()} recipe", size=9, loc="left")
-    figure.axes[-1].legend(fontsize=8, frameon=False, loc="upper left", bbox_to_anchor=(1, 1))
+    figure.axes[-1].legend(fontsize=note_pt(), frameon=False, loc="upper left", bbox_to_anchor=(1, 1))
     mark_synthetic(figure, synthetic)
     return figure
 

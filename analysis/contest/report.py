@@ -9,7 +9,7 @@ from matplotlib.figure import Figure
 
 from ..figures.pages import embedded_svg, write_page
 from ..figures.saving import save_figure
-from ..figures.style import PALETTE, mark_synthetic, panels, tidy
+from ..figures.style import PALETTE, mark_synthetic, note_pt, panels, tidy
 from .results import ERROR_PX, TRAINING_S, WITHIN_1PX, Contest
 
 RESULTS = ("contest.svg", "report.html")
@@ -76,7 +76,7 @@ def plot_contest(contest: Contest, axes: Iterable[Axes] | None = None) -> Figure
     draw_curves(error, contest, ERROR_PX)
     error.set_ylim(0, None)
     tidy(error, "Labels", "Mean error (px)")
-    error.legend(loc="upper left", bbox_to_anchor=(1, 1), fontsize=8, frameon=False, handlelength=3)
+    error.legend(loc="upper left", bbox_to_anchor=(1, 1), fontsize=note_pt(), frameon=False, handlelength=3)
 
     draw_training_times(seconds, contest)
     mark_synthetic(figure, contest.synthetic)

@@ -10,7 +10,7 @@ from matplotlib.figure import Figure
 
 from ..figures.pages import embedded_svg, write_page
 from ..figures.saving import save_figure
-from ..figures.style import PALETTE, tidy
+from ..figures.style import PALETTE, note_pt, tidy
 from .results import CurriculumResults
 from .schedules import OUT_OF_ORDER
 from .stimuli import TASKS
@@ -31,7 +31,7 @@ def bars(ax: Axes, results: CurriculumResults, task: str, models: Sequence[str])
         runs = results.final_rmse_px(task, model)
         standard_error = runs.std() / np.sqrt(max(len(runs) - 1, 1))
         bar = ax.bar(model, runs.mean(), yerr=standard_error, color=colour(results, model))
-        ax.bar_label(bar, fmt="%.3f", size=8)
+        ax.bar_label(bar, fmt="%.3f", size=note_pt())
     ax.margins(y=0.12)
     tidy(ax, "", "Test RMSE (px)", task.capitalize())
 
@@ -67,7 +67,7 @@ def plot_learning(results: CurriculumResults) -> Figure:
             curve = results.rmse_px(task, model).mean(0)[1:]
             ax.plot(np.arange(len(curve)) + 1, curve, color=colour(results, model), label=model)
         tidy(ax, "Iteration", "Test RMSE (px)", task.capitalize())
-    figure.axes[-1].legend(fontsize=8, frameon=False)
+    figure.axes[-1].legend(fontsize=note_pt(), frameon=False)
     return figure
 
 
@@ -82,7 +82,7 @@ def plot_stages(results: CurriculumResults) -> Figure:
             curve = results.rmse_px("solid", model, of_that_size).mean(0)
             ax.plot(["1", "2", "3"], curve[ends], "o-", color=colour(results, model), label=model)
         tidy(ax, "End of stage", "Test RMSE (px)", title)
-    figure.axes[1].legend(fontsize=8, frameon=False)
+    figure.axes[1].legend(fontsize=note_pt(), frameon=False)
     return figure
 
 

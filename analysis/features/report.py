@@ -10,7 +10,7 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
 from ..figures.saving import save_figure
-from ..figures.style import PALETTE, mark_synthetic, panels, tidy
+from ..figures.style import PALETTE, mark_synthetic, note_pt, panels, tidy
 from ..tables import write_table
 from .maps import FEATURES
 from .results import FeatureStability
@@ -70,7 +70,7 @@ def plot_features(found: FeatureStability, axes: Iterable[Axes] | None = None) -
     for name in dict.fromkeys([*found.ranking, *found.by_distance]):
         draw_curve(in_space, found.distances_px, found.by_distance[name], name)
     tidy(in_space, "Distance (px)", "Correlation", "Over distance")
-    in_space.legend(fontsize=8, frameon=False, loc="upper left", bbox_to_anchor=(1, 1))
+    in_space.legend(fontsize=note_pt(), frameon=False, loc="upper left", bbox_to_anchor=(1, 1))
     mark_synthetic(figure, found.synthetic)
     return figure
 

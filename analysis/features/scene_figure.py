@@ -7,7 +7,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
-from ..figures.style import BLUE, mark_synthetic, panels, tidy
+from ..figures.style import BLUE, mark_synthetic, note_pt, panels, tidy
 from .results import FeatureStability
 from .scenes import DIRECTIONS, FEWEST_POINTS, Scene, pooled_scene, ring_edges_px
 
@@ -83,6 +83,6 @@ def plot_disparities(found: FeatureStability, axes: Iterable[Axes] | None = None
         tidy(in_all, label, "Share of points (%)", "In all")
         tidy(by_eccentricity, "Eccentricity (px)", label, "By eccentricity")
         tidy(by_scene, f"{unit.capitalize()}, in the table's order", label, f"By {unit}")
-    drawn[1].legend(fontsize=8, frameon=False)
+    drawn[1].legend(fontsize=note_pt(), frameon=False)
     mark_synthetic(figure, found.synthetic)
     return figure

@@ -91,10 +91,3 @@ def interocular_correlation(filters: np.ndarray) -> np.ndarray:
     overlap = np.fft.fftshift(np.fft.irfft2(cross_spectrum, padded), (-2, -1))
     baseline = np.maximum((filters**2).sum((1, 2, 3, 4)), SMALLEST_ENERGY)
     return 2 * overlap / baseline[:, None, None]
-
-
-def best_disparity_px(filters: np.ndarray) -> np.ndarray:
-    """The whole-pixel horizontal disparity of noise that excites each cell most."""
-    height, width = filters.shape[-2:]
-    by_horizontal_disparity = interocular_correlation(filters)[:, height]
-    return by_horizontal_disparity.argmax(1) - width

@@ -7,7 +7,7 @@ from matplotlib.figure import Figure
 
 from capture import BoardFit, InputError
 
-from .style import BLUE, RED, panels
+from .style import BLUE, RED, note_pt, panels
 
 
 def plot_coverage(fit: BoardFit, axes: Iterable[Axes] | None = None) -> Figure:
@@ -36,7 +36,7 @@ def plot_coverage(fit: BoardFit, axes: Iterable[Axes] | None = None) -> Figure:
             ax.scatter(x, y, 5, colour, label=f"{views.sum()} views {fate}")
         ax.set(xlim=(0, width), ylim=(height, 0), aspect=1, title=title, xlabel="x (px)")
     axes[0].set_ylabel("y (px)")
-    axes[0].legend(fontsize=8)
+    axes[0].legend(fontsize=note_pt())
     figure.suptitle(
         f"The board covered {fit.coverage:.0%} of the view. Reprojection error "
         f"{fit.reprojection_error_px:.2f} px, row error {fit.row_error_px:.2f} px",

@@ -65,7 +65,7 @@ def tuning(filters: np.ndarray, chosen: np.ndarray, order: str, table: Mapping[s
     if order != "disparity":
         return shape_columns(fit_cells(filters[chosen]).dominant)
 
-    from ..measures.measurements import measure  # not at the top: only this order needs the experiments
+    from ..measures.measuring import measure  # not at the top: only this order needs the experiments
 
     measured = measure(filters[chosen])
     return {name: np.asarray(measured[name], float) for name in names}

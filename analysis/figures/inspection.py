@@ -10,7 +10,7 @@ from capture import InputError, Inspection
 from capture.survey import Survey
 
 from .anaglyph import anaglyph
-from .style import BLUE, GREY, tidy
+from .style import BLUE, GREY, note_pt, tidy
 
 BINS = 50
 SHOWN_PERCENTILES = 0.5, 99.5
@@ -25,7 +25,7 @@ def histogram(ax: Axes, label: str, series: dict[str, np.ndarray]) -> None:
         for (name, part), colour in zip(series.items(), (BLUE, GREY)):
             ax.hist(part, BINS, range=(low - 0.5, high + 0.5), color=colour, alpha=0.85, label=name)
         if len(series) > 1:
-            ax.legend(frameon=False, fontsize=8)
+            ax.legend(frameon=False, fontsize=note_pt())
     else:
         ax.text(0.5, 0.5, "Not measurable", ha="center", transform=ax.transAxes)
     tidy(ax, label, "")

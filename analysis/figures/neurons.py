@@ -10,7 +10,7 @@ from capture import InputError
 
 from ..neurons.comparison import TuningComparison
 from ..neurons.distance import Shapes
-from .style import BLUE, GREY, panels, tidy
+from .style import BLUE, GREY, note_pt, panels, tidy
 
 # Each measure's label and bin edges. Larger values go into the last bin.
 MEASURES = {
@@ -65,6 +65,6 @@ def plot_comparison(
             f"Distance {distance:.2f}" if np.isfinite(distance) else "Too few curves",
         )
     axes[0].set_ylim(0, HEADROOM * axes[0].get_ylim()[1])
-    for text in axes[0].legend(frameon=False, fontsize="small", loc="upper left").get_texts():
+    for text in axes[0].legend(frameon=False, fontsize=note_pt(), loc="upper left").get_texts():
         text.set_parse_math(False)  # a file's name stays text
     return figure

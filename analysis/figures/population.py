@@ -15,7 +15,20 @@ from ..fields.columns import defined
 from ..fields.disparity import CLASSES
 from ..measures.measurements import Measurements
 from ..physiology.curve_centres import SHAPES
-from .style import BLUE, GREEN, GREY, ORANGE, PURPLE, RED, mark_synthetic, panels, tidy
+from .style import (
+    BLUE,
+    GREEN,
+    GREY,
+    NOTE_INK,
+    ORANGE,
+    PURPLE,
+    RED,
+    ink,
+    mark_synthetic,
+    note_pt,
+    panels,
+    tidy,
+)
 
 PI_TICKS = np.pi * np.array([-1, -0.5, 0, 0.5, 1]), ["\N{MINUS SIGN}π", "\N{MINUS SIGN}π/2", "0", "π/2", "π"]
 # Each histogram's label and bin edges. Without edges, the bins are centred on zero and fit the data.
@@ -63,7 +76,7 @@ def plot_coding(measured: Measurements, ax: Axes) -> int:
         ax.scatter(position_px, phase_rad, DOT_AREA_PT2, colour, marker=marker, label=name)
     ax.set_yticks(*PI_TICKS)
     ax.set_ylim(-3.4, 5.2)  # with room for the legend above pi
-    ax.legend(fontsize=7, ncols=2, frameon=False, loc="upper center", handletextpad=0, borderpad=0)
+    ax.legend(fontsize="x-small", ncols=2, frameon=False, loc="upper center", handletextpad=0, borderpad=0)
     tidy(ax, "Position disparity (px)", "Phase disparity (rad)")
     return len(measured.values("phase_disparity_rad"))
 
@@ -125,7 +138,7 @@ def plot_population(measured: Measurements, axes: Iterable[Axes] | None = None) 
 
     for ax, letter, count in zip(axes, ascii_lowercase, shown):
         ax.set_title(letter, loc="left", weight="bold")
-        ax.set_title(f"{count} of {len(measured)} cells", loc="right", size=8, color="0.4")
+        ax.set_title(f"{count} of {len(measured)} cells", loc="right", size=note_pt(), color=ink(NOTE_INK))
     mark_synthetic(figure, measured.cells.synthetic)
     return figure
 
@@ -154,6 +167,6 @@ def plot_training(cells: Cells, axes: Iterable[Axes] | None = None) -> Figure:
         if run.held_out:
             ax.plot(len(values), run.held_out[term], "o", color=RED, label="held out")
         tidy(ax, "Step", term.capitalize())
-    axes[0].legend(fontsize=8, frameon=False)
+    axes[0].legend(fontsize=note_pt(), frameon=False)
     mark_synthetic(figure, run.synthetic)
     return figure

@@ -7,7 +7,8 @@ x_px, y_px, sd_across_px, sd_along_px              fields/shape.py
 ocular_dominance, eye_*_difference_*               fields/binocular.py
 phase_disparity_*                                  fields/phase_disparity.py
 *position_disparity_*                              fields/position_disparity.py
-disparity_class, predicted_disparity_px            fields/disparity.py
+disparity_class                                    fields/disparity.py
+predicted_disparity_px                             fields/predicted_tuning.py
 quadrature, subunit*                               fields/subunits.py
 grating_*, orientation_selectivity, f1_f0, f2_f0   physiology/gratings.py
 position_invariance                                physiology/bars.py

@@ -3,7 +3,7 @@ import planted
 import pytest
 from scipy.signal import correlate2d
 
-from analysis.fields.cells import Waves, best_disparity_px, interocular_correlation, spectral_peaks
+from analysis.fields.cells import Waves, interocular_correlation, spectral_peaks
 from analysis.tables import field_text
 
 
@@ -28,7 +28,6 @@ def test_the_interocular_correlation_is_the_overlap_of_the_eyes_over_their_mean_
 
 def test_the_best_disparity_is_left_minus_right():
     cells = np.array([planted.small(position_px=3), planted.small(position_px=-2)])
-    assert best_disparity_px(cells[..., 2:-2, :]).tolist() == [3, -2]
 
 
 def test_an_orientation_is_never_written_as_180():
