@@ -157,7 +157,8 @@ def phase_lean(evidence: Evidence) -> Iterator[Criterion]:
 
 
 def degree_of_invariance(table: Columns) -> np.ndarray:
-    return table["position_invariance"]
+    """Among the cells that were fitted."""
+    return among(defined(table["orientation_deg"]), table["position_invariance"])
 
 
 def is_invariant(table: Columns) -> np.ndarray:
@@ -168,7 +169,7 @@ def is_invariant(table: Columns) -> np.ndarray:
 def invariance(evidence: Evidence) -> Iterator[Criterion]:
     """Claim 7."""
     share = evidence.estimate(is_invariant)
-    yield Criterion("Share of cells that are position invariant", share, MOST)
+    yield Criterion("Share of fitted cells that are position invariant", share, MOST)
     by_confidence = evidence.estimate(degree_of_invariance)
     at_random = evidence.estimate(degree_of_invariance, random=True)
     gain = by_confidence.minus(at_random)

@@ -45,6 +45,6 @@ def test_false_claims_fail(faithful):
     assert verdicts(tables(contrary), faithful)[1:] == ["fails"] * 7
 
 
-def test_noise_is_untuned_and_not_invariant_and_no_less_balanced_than_itself_and_leaves_the_rest_open():
+def test_noise_is_untuned_and_no_less_balanced_than_itself_and_leaves_the_rest_open():
     noise = tables(lambda rng, _: rng.normal(size=(2, 2, 16, 16)))
-    assert verdicts(noise, noise) == ["fails"] + ["inconclusive"] * 4 + ["fails"] * 2 + ["inconclusive"]
+    assert verdicts(noise, noise) == ["fails"] + ["inconclusive"] * 5 + ["fails", "inconclusive"]

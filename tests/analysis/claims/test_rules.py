@@ -47,7 +47,7 @@ def test_the_claims_their_statistics_and_their_bars():
             ("Share of phase disparities on the side that the patches lean to", 1, 0.5)
         ],
         "Most cells are position invariant, more so under confidence selection.": [
-            ("Share of cells that are position invariant", 1, 0.5),
+            ("Share of fitted cells that are position invariant", 1, 0.5),
             ("Mean invariance, confidence minus random", 0.625, 0.075),
         ],
         "Random selection gives more unbalanced cells.": [

@@ -1,5 +1,4 @@
 import numpy as np
-import planted
 import pytest
 from scipy.signal import correlate2d
 
@@ -24,10 +23,6 @@ def test_the_interocular_correlation_is_the_overlap_of_the_eyes_over_their_mean_
     found = interocular_correlation(np.array([cell + 3, 0 * cell]))
     assert found[0, 1:, 1:] == pytest.approx(2 * overlap / (cell**2).sum())
     assert not found[1].any()
-
-
-def test_the_best_disparity_is_left_minus_right():
-    cells = np.array([planted.small(position_px=3), planted.small(position_px=-2)])
 
 
 def test_an_orientation_is_never_written_as_180():
