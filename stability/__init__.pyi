@@ -1,6 +1,8 @@
 from .model.history import TrainingRun as TrainingRun
 from .model.population import Population as Population
 from .model.preprocessing import Preprocessing as Preprocessing
+from .model.second_layer import SecondLayer as SecondLayer
+from .model.second_layer import load as load
 from .objectives.base import Objective as Objective
 from .objectives.formula import Stability as Stability
 from .objectives.formula import Terms as Terms
@@ -9,5 +11,8 @@ from .objectives.isa import Sparseness as Sparseness
 from .objectives.sfa import QuadraticFeatures as QuadraticFeatures
 from .objectives.sfa import Slowness as Slowness
 from .settings import TrainSettings as TrainSettings
+from .settings import UnitSettings as UnitSettings
 from .training.trainer import train as train
 from .training.trainer import train_quadratic_features as train_quadratic_features
+from .training.units import train_units as train_units
+from .training.units import unit_patches as unit_patches

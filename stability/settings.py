@@ -14,6 +14,8 @@ RECIPES: dict[Recipe, dict[str, Any]] = {
         "decorrelation": 3.0,
         "contrast_gain": True,
         "mirror": True,
+        "scales": 1,
+        "noise": 0.0,
     },
     # Onat, Kayser and Koenig: the two terms weighted equally, and nothing added.
     "poster": {
@@ -23,16 +25,27 @@ RECIPES: dict[Recipe, dict[str, Any]] = {
         "decorrelation": 1.0,
         "contrast_gain": False,
         "mirror": False,
+        "scales": 1,
+        "noise": 0.0,
+    },
+    # Chosen for clean fields of few lobes, with the tuning of macaque V1 in view.
+    "cortex": {
+        "window": 0.25,
+        "components": 24,
+        "dropped": 2,
+        "decorrelation": 5.0,
+        "contrast_gain": True,
+        "mirror": True,
+        "scales": 3,
+        "noise": 1.0,
     },
 }
 
 
 def by_recipe(name: str, help: str, bounds: tuple[float, float] | None = None) -> Any:
-    return setting(
-        None,
-        f"{help} Unset: {RECIPES['default'][name]}, or {RECIPES['poster'][name]} for the poster.",
-        bounds,
-    )
+    usual = RECIPES["default"][name]
+    others = [f"{each[name]} for {recipe}" for recipe, each in RECIPES.items() if each[name] != usual]
+    return setting(None, f"{help} Unset: {'; '.join([str(usual), *others])}.", bounds)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -42,7 +55,7 @@ class TrainSettings(Settings):
     Attributes
     ----------
     recipe
-        `default` or `poster`, which fills in the fields that are None. If unset, that of the patches.
+        `default`, `poster` or `cortex`, which fills in the fields that are None. If unset, that of the patches.
     objective
         `stability`; `isa`, independent subspace analysis; or `sfa`, slow feature analysis.
     cells, subunits
@@ -50,7 +63,11 @@ class TrainSettings(Settings):
     window
         The standard deviation of the Gaussian window, as a share of the patch's side.
     components, dropped
-        How many whitened components each eye keeps, after the largest few are left out.
+        How many whitened components each eye keeps at each scale, after the largest few are left out.
+    scales
+        How many windows there are, each two thirds as wide as the last. Each cell looks through one.
+    noise
+        The size of the noise that each eye gets of its own in training, over that of the eyes' difference.
     decorrelation
         The weight of the decorrelation term against stability.
     contrast_gain, mirror
@@ -72,8 +89,14 @@ class TrainSettings(Settings):
     window: float | None = by_recipe(
         "window", "SD of the Gaussian window, as a share of the patch's side.", (0.05, 10)
     )
-    components: int | None = by_recipe("components", "Whitened components an eye.", (1, 2048))
+    components: int | None = by_recipe("components", "Whitened components an eye, at each scale.", (1, 2048))
     dropped: int | None = by_recipe("dropped", "Largest components left out.", (0, 256))
+    scales: int | None = by_recipe(
+        "scales", "Windows, each 2/3 as wide as the last, to share the cells.", (1, 6)
+    )
+    noise: float | None = by_recipe(
+        "noise", "Noise in each eye, over the difference between the eyes.", (0, 10)
+    )
     decorrelation: float | None = by_recipe("decorrelation", "Weight of the decorrelation term.", (0, 1000))
     contrast_gain: bool | None = by_recipe("contrast_gain", "Divide each sample by its contrast.")
     mirror: bool | None = by_recipe("mirror", "Mirror the samples left to right and top to bottom.")
@@ -92,3 +115,25 @@ class TrainSettings(Settings):
         recipe = self.recipe or patches_recipe
         unset = {name: value for name, value in RECIPES[recipe].items() if getattr(self, name) is None}
         return replace(self, recipe=recipe, **unset)
+
+
+@dataclass(frozen=True, kw_only=True)
+class UnitSettings(Settings):
+    """How a second layer is learned from the cells' activities.
+
+    Attributes
+    ----------
+    units
+        How many there are.
+    decorrelation
+        The weight of the decorrelation term against stability.
+    shuffle
+        A control, as in `TrainSettings`.
+    max_steps
+        Training ends after this many steps, if the loss is still falling.
+    """
+
+    units: int = setting(16, "Number of units.", (2, 256))
+    decorrelation: float = setting(2.0, "Weight of the decorrelation term.", (0, 1000))
+    shuffle: Literal["none", "eyes", "time"] = setting("none", "A control.")
+    max_steps: int = setting(5000, "Stop after this many steps.", (0, 10**7))

@@ -41,6 +41,6 @@ def vergence_at(view: View, corners: np.ndarray, settings: PatchSettings) -> np.
     """
     usual_px = view.stretch.vergence_px * view.stretch.geometry.scale
     fixated_px = np.full(len(corners), np.nan)
-    if settings.recipe == "default" and len(view.stretch.disparities_px):
+    if settings.adapts and len(view.stretch.disparities_px):
         fixated_px = lower_median(disparities_around(view, corners, settings.size_px))
     return np.rint(np.nan_to_num(fixated_px, nan=usual_px)).astype(int)

@@ -116,7 +116,7 @@ def measure_moment(settings: PatchSettings, views: tuple[View, View]) -> Moment:
     now, later = views
     shrink = coarse_scale(settings.size_px)
     flow_px, is_cut = map_flow(now, later, shrink)
-    disparity_px = map_disparity(now, shrink) if settings.recipe == "default" else None
+    disparity_px = map_disparity(now, shrink) if settings.adapts else None
     if not settings.drifts:
         return Moment(now, later, is_cut, flow_px, disparity_px)
     texture = map_texture(now, shrink)

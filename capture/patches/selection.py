@@ -5,7 +5,7 @@ and each becomes a sample unless it fails one of four tests, taken in this order
 
 1. `chances_by_orientation`, with eye movements only: sites of the scene's commoner orientations are
    passed over at random, so that all orientations are sampled about as often.
-2. `judge_motion`, in the default recipe only: the scene there moves neither too little nor too much.
+2. `judge_motion`, except in the poster's recipe: the scene there moves neither too little nor too much.
    With eye movements, a site that moves too little drifts instead; see `drift.py`.
 3. `stays_in_view`, always: both eyes' patches, at both times, lie within the view.
 4. `judge_match`, in the confidence condition only: the patch has contrast, and the eyes match.
@@ -53,7 +53,7 @@ def judge_motion(speed_px: np.ndarray, settings: PatchSettings) -> np.ndarray:
     The default recipe keeps speeds within the motion band, ends included. The poster's keeps all.
     """
     fates = np.full(len(speed_px), Fate.KEPT)
-    if settings.recipe == "default":
+    if settings.adapts:
         slowest_px, fastest_px = settings.motion_band_px
         fates[np.isnan(speed_px)] = Fate.LOST
         fates[speed_px < slowest_px] = Fate.SLOW

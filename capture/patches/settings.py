@@ -19,6 +19,8 @@ class PatchSettings(SurveySettings):
     eye_movements
         Whether both eyes drift where the movie's own motion is lacking ("auto"), never ("none"), or
         always ("only"). Under the poster's recipe, "auto" becomes "none".
+    drift
+        The longest eye movement, as a share of a patch's side. The shortest is a quarter of it.
     condition
         "confidence" keeps patches only where the eyes match, and "random" keeps any.
     samples
@@ -41,4 +43,4 @@ class PatchSettings(SurveySettings):
     @property
     def evens_orientations(self) -> bool:
         """Whether the eyes seek out the scene's rarer orientations, as they do when they are free to move."""
-        return self.recipe == "default" and self.drifts
+        return self.adapts and self.drifts

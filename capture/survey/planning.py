@@ -81,7 +81,7 @@ def is_slow_enough(speeds_px: np.ndarray, shrink: float, settings: SurveySetting
 
 def is_shallow_enough(disparities_px: np.ndarray, shrink: float, settings: SurveySettings) -> bool:
     """With the poster's one vergence, the middle half of the disparities must fit the search."""
-    if settings.recipe == "default":
+    if settings.adapts:
         return True
     far_px, near_px = percentiles(disparities_px, [25, 75]) or (0, 0)
     return (near_px - far_px) * shrink <= 2 * settings.search_px

@@ -77,7 +77,7 @@ def simulation_line(share: float) -> str:
 def patch_lines(origin: "PatchOrigin") -> list[str]:
     """What was cut from each recording, and in all."""
     settings, lines = origin.settings, []
-    vergence = "verged on a nearby point" if settings.recipe == "default" else "at one vergence"
+    vergence = "verged on a nearby point" if settings.adapts else "at one vergence"
     for found in origin.recordings:
         cuts = f"; {found.cuts} steps skipped as cuts" if found.cuts else ""
         passed = f"{found.pass_share:.0%} passed{cuts}"

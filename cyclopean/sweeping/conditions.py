@@ -57,10 +57,10 @@ def comparisons(runs: list[PlannedRun]) -> Iterator[Comparison]:
 def scored_patches(run: PlannedRun) -> Hashable:
     """All but the seed that decides which patches a run is scored on.
 
-    Training mirrors and shuffles the held-out samples too, so those two settings belong here.
+    Training mirrors, shuffles and adds noise to the held-out samples too, so those settings belong here.
     """
     training = run.training.resolved(run.patches.recipe)
-    return run.recording.name, run.patches, training.mirror, training.shuffle
+    return run.recording.name, run.patches, training.mirror, training.shuffle, training.noise
 
 
 def patch_groups(runs: list[PlannedRun]) -> list[int]:

@@ -1,5 +1,6 @@
 from .cellfile import CellFile as CellFile
 from .cellfile import checked_filters as checked_filters
+from .cellfile import holds_units as holds_units
 from .cellfile import read_cells as read_cells
 from .response import activity as activity
 from .response import gain_divisor as gain_divisor

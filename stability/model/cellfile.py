@@ -1,7 +1,8 @@
 """The `cells.npz` format. It needs no torch, so figures are drawn without loading it."""
 
 import json
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from typing import Any
 from zipfile import BadZipFile
@@ -16,6 +17,7 @@ from .history import TrainingRun
 
 FORMAT, FORMAT_VERSION = "cyclopean cells", 3
 EYES = 2
+UNIT_WEIGHTS = "unit_weights"  # the array that marks a second layer's file
 
 
 @dataclass(frozen=True, eq=False)
@@ -82,6 +84,8 @@ def from_version_1(cells: CellFile) -> CellFile:
 
 def from_arrays(arrays: Mapping[str, np.ndarray], path: AnyPath) -> CellFile:
     """The cells in an open file of any version."""
+    if UNIT_WEIGHTS in arrays:
+        raise InputError(f"{path} holds a second layer, which has no filters. Measure it with `analyze`.")
     if "filters" not in arrays:
         raise InputError(f"{path} has no array named filters, so it holds no cells.")
     record = {}
@@ -98,22 +102,45 @@ def from_arrays(arrays: Mapping[str, np.ndarray], path: AnyPath) -> CellFile:
     return from_version_1(cells) if record.get("format_version") == 1 else cells
 
 
-def read_cells(path: AnyPath) -> CellFile:
-    """Open a `cells.npz` of any released version, or any `.npz` file with an array `filters`."""
+@contextmanager
+def opened(path: AnyPath) -> Iterator[Mapping[str, np.ndarray]]:
+    """The arrays of an `.npz` file. Whatever is missing or wrong in it is reported as damage."""
     path = as_path(path)
     if not path.is_file():
         raise InputError(f"{path} is not a file. Give a cells.npz that `learn` or `train` wrote.")
     try:
         with path.open("rb") as file, np.lib.npyio.NpzFile(file) as arrays:
-            return from_arrays(arrays, path)
+            yield arrays
     except InputError:
         raise
     except (BadZipFile, DeflateError, ValueError, EOFError, KeyError, TypeError) as error:
         raise InputError(f"{path} is damaged or is not an .npz file ({error}).") from error
 
 
-def write_cells(cells: CellFile, path: AnyPath, force: bool) -> None:
-    """Store cells in the newest version of the format."""
+def read_cells(path: AnyPath) -> CellFile:
+    """Open a `cells.npz` of any released version, or any `.npz` file with an array `filters`."""
+    with opened(path) as arrays:
+        return from_arrays(arrays, as_path(path))
+
+
+def holds_units(path: AnyPath) -> bool:
+    """Whether a file holds a second layer.
+
+    Parameters
+    ----------
+    path
+        Of an `.npz` file.
+
+    Returns
+    -------
+    bool
+    """
+    with opened(path) as arrays:
+        return UNIT_WEIGHTS in arrays
+
+
+def as_arrays(cells: CellFile) -> dict[str, Any]:
+    """What the newest version of the format stores."""
     record = {**cells.provenance, "format": FORMAT, "format_version": FORMAT_VERSION}
     arrays: dict[str, Any] = {
         "filters": cells.filters,
@@ -122,5 +149,14 @@ def write_cells(cells: CellFile, path: AnyPath, force: bool) -> None:
         "contrast_gain": cells.contrast_gain,
         "provenance": json.dumps(record),
     }
+    return {name: array for name, array in arrays.items() if array is not None}
+
+
+def write_arrays(arrays: dict[str, Any], path: AnyPath, force: bool) -> None:
     with staged_file(path, [".npz"], force) as scratch, scratch.open("wb") as file:
-        np.savez(file, **{name: array for name, array in arrays.items() if array is not None})
+        np.savez(file, **arrays)
+
+
+def write_cells(cells: CellFile, path: AnyPath, force: bool) -> None:
+    """Store cells in the newest version of the format."""
+    write_arrays(as_arrays(cells), path, force)

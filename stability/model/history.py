@@ -6,7 +6,7 @@ from typing import Literal, Self
 from capture import PatchOrigin, Recording
 from capture.support import Record, as_record, from_record
 
-from ..settings import TrainSettings
+from ..settings import TrainSettings, UnitSettings
 
 Scores = dict[str, float]
 
@@ -28,7 +28,7 @@ class TrainingRun:
     versions, device, precision
         Of the libraries, and where and in what type the matrix products ran.
     components
-        The whitened components an eye. Patches of low rank give fewer than the settings ask.
+        The whitened components an eye, over all the scales. Patches of low rank give fewer than the settings ask.
     steps, converged
         How many steps were taken, and whether the loss had stopped falling.
     training, held_out
@@ -80,7 +80,7 @@ class TrainingRun:
     @classmethod
     def from_record(cls, record: Record) -> Self:
         """The inverse of `record`."""
-        settings = dict(record["settings"])
+        settings = {"scales": 1, "noise": 0.0} | record["settings"]  # which versions 1 and 2 had no word for
         objective = settings["objective"]
         if objective == "custom":
             del settings["objective"]
@@ -91,3 +91,27 @@ class TrainingRun:
             objective=objective,
             patches=tuple(map(PatchOrigin.from_record, record["patches"])),
         )
+
+
+@dataclass(frozen=True, kw_only=True)
+class UnitRun:
+    """How a second layer was trained. The fields are as in `TrainingRun`."""
+
+    settings: UnitSettings
+    seed: int
+    patches: PatchOrigin
+    versions: dict[str, str]
+    steps: int
+    converged: bool
+    training: Scores
+    held_out: Scores | None
+
+    def record(self) -> Record:
+        """The provenance that is stored with the units."""
+        return as_record(self) | {"patches": self.patches.record(), "synthetic": self.patches.synthetic}
+
+    @classmethod
+    def from_record(cls, record: Record) -> Self:
+        """The inverse of `record`."""
+        settings = from_record(UnitSettings, record["settings"])
+        return from_record(cls, record, settings=settings, patches=PatchOrigin.from_record(record["patches"]))

@@ -109,9 +109,12 @@ class Start(NamedTuple):
         settings = replace(settings, cells=cells, subunits=subunits)
         if self.preprocessing is None:
             return settings
-        components = len(self.preprocessing.basis)
+        scales = (self.cells.run.settings.scales or 1) if self.cells.run else 1
         settings = replace(
-            settings, components=components, contrast_gain=bool(self.preprocessing.contrast_gain)
+            settings,
+            scales=scales,
+            components=len(self.preprocessing.basis) // scales,
+            contrast_gain=bool(self.preprocessing.contrast_gain),
         )
         if earlier := self.cells.run:
             return replace(settings, window=earlier.settings.window, dropped=earlier.settings.dropped)

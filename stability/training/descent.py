@@ -12,6 +12,7 @@ from capture import InputError
 
 from ..objectives.base import WITHIN_A_CELL, Objective
 from .chunks import Chunks
+from .scales import Wiring
 
 
 class Stage(NamedTuple):
@@ -28,16 +29,18 @@ TINY = 1e-20
 TENSORS = ("position", "velocity", "power")
 
 
-def joint_whitening(chunks: Chunks, floor: float) -> Tensor:
+def joint_whitening(chunks: Chunks, floor: float, wiring: Wiring | None = None) -> Tensor:
     """The eyes are whitened apart, and still correlate. Steps that allow for it converge sooner.
 
     Returns a symmetric matrix (input, input). Variances count as at least `floor` times their mean.
+    It mixes no inputs of different scales.
     """
     inputs = torch.cat([chunk[:, 0] for chunk in chunks[:COVARIANCE_CHUNKS]], 1).float()
-    covariance = inputs @ inputs.T / inputs.shape[1]
-    variances, axes = torch.linalg.eigh(covariance.cpu())
+    may_mix = wiring.same_scale if wiring else True
+    covariance = (inputs @ inputs.T / inputs.shape[1]).cpu() * may_mix
+    variances, axes = torch.linalg.eigh(covariance)
     scales = variances.clamp_min(floor * variances.mean() + TINY).rsqrt()
-    return (axes * scales @ axes.T).to(inputs.device)
+    return (axes * scales @ axes.T * may_mix).to(inputs.device)
 
 
 class Descent:
@@ -55,15 +58,24 @@ class Descent:
         A stage ends when the loss falls by a smaller share than this between two checks.
     first_stage
         An index of `STAGES`.
+    wiring
+        Which inputs each cell may weigh, if not all of them.
     """
 
     def __init__(
-        self, start: Tensor, chunks: Chunks, objective: Objective, tolerance: float, first_stage: int = 0
+        self,
+        start: Tensor,
+        chunks: Chunks,
+        objective: Objective,
+        tolerance: float,
+        first_stage: int = 0,
+        wiring: Wiring | None = None,
     ) -> None:
         self.chunks, self.objective, self.tolerance = chunks, objective, tolerance
-        self.whitening = joint_whitening(chunks, objective.variance_floor)
+        self.whitening = joint_whitening(chunks, objective.variance_floor, wiring)
+        self.connected = wiring.connected.to(self.whitening) if wiring else None
         # The position is the weights as they act on jointly whitened inputs.
-        self.position = objective.constrain(start.to(self.whitening) @ torch.linalg.inv(self.whitening))
+        self.position = self._allowed(start.to(self.whitening) @ torch.linalg.inv(self.whitening))
         self.velocity = torch.zeros_like(self.position)
         self.power = self.position.new_zeros(1, start.shape[1], 1)
         self.history: list[Tensor] = []
@@ -81,6 +93,13 @@ class Descent:
     def converged(self) -> bool:
         return self.stage == len(STAGES)
 
+    def _wired(self, weights: Tensor) -> Tensor:
+        """Weights, or their gradient, with nothing between a cell and the inputs of other scales."""
+        return weights if self.connected is None else weights * self.connected
+
+    def _allowed(self, position: Tensor) -> Tensor:
+        return self._wired(self.objective.constrain(self._wired(position)))
+
     def _next_sample(self) -> Chunks:
         count = STAGES[self.stage].chunks
         if count is None or count >= len(self.chunks):
@@ -96,12 +115,12 @@ class Descent:
 
     def step(self) -> None:
         terms, gradient = self.objective.evaluate(self.weights, self._next_sample())
-        gradient = self.objective.along_constraint(self.position, gradient @ self.whitening)
+        gradient = self.objective.along_constraint(self.position, self._wired(gradient @ self.whitening))
         self.history.append(terms)
         self.velocity.lerp_(gradient, 1 - MOMENTUM)
         self.power.lerp_(gradient.square().sum(WITHIN_A_CELL, keepdim=True), 1 - MEMORY)
         move = self._step_size() * self.velocity / (self.power.sqrt() + TINY)
-        self.position = self.objective.constrain(self.position - move)
+        self.position = self._allowed(self.position - move)
         self.steps_since_check += 1
 
     def _regroup(self) -> None:
@@ -116,7 +135,7 @@ class Descent:
         loss = float(recent[:, -1].mean())
         if not math.isfinite(loss):
             raise InputError(f"The loss became {loss} by step {len(self.history)}. Check the objective.")
-        if self.stage == 0:
+        if self.stage == 0 and self.connected is None:  # a subunit cannot move to another scale
             self._regroup()
         if self.previous_loss - loss <= self.tolerance * abs(loss):
             self.stage += 1

@@ -1,6 +1,8 @@
 """From patch sets to the preprocessed chunks that training runs over."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from functools import partial
 from typing import IO, NamedTuple
 
 import numpy as np
@@ -16,6 +18,8 @@ from ..settings import TrainSettings
 from .chunks import Chunks, room_bytes
 from .devices import choose_device, product_dtype
 from .holdout import split_by_time
+from .noise import noise_sds, with_noise
+from .scales import joined, window_sds_px
 from .whitening import fit_basis
 
 CHUNK_SAMPLES = 2048
@@ -51,26 +55,29 @@ def take(patch_sets: Sequence[PatchSet], samples: np.ndarray) -> Tensor:
     return torch.from_numpy(pixels[0] if len(pixels) == 1 else np.concatenate(pixels))
 
 
+def generator_from(rng: np.random.Generator) -> torch.Generator:
+    return torch.Generator().manual_seed(int(rng.integers(2**63)))
+
+
 def fit_preprocessing(
     patch_sets: Sequence[PatchSet], training: np.ndarray, settings: TrainSettings, rng: np.random.Generator
 ) -> Preprocessing:
     """Fit the whitening to both eyes of some of the samples that the mask `training` marks."""
-    assert settings.window and settings.components and settings.dropped is not None
+    assert settings.window and settings.components and settings.scales and settings.dropped is not None
     chosen = np.sort(rng.permutation(np.flatnonzero(training))[:BASIS_SAMPLES])
     eyes = take(patch_sets, chosen)[:, 0].flatten(0, 1)
     if settings.mirror:
         eyes = torch.cat([mirror.flip(eyes[turn :: len(MIRRORS)]) for turn, mirror in enumerate(MIRRORS)])
     size_px = patch_sets[0].size_px
-    window_sd_px = settings.window * size_px
-    basis = fit_basis(
-        eyes,
-        gaussian_window(size_px, window_sd_px, torch),
-        settings.components,
-        settings.dropped,
-        equalise=bool(settings.contrast_gain),
-        generator=torch.Generator().manual_seed(int(rng.integers(2**63))),
-    )
-    return Preprocessing(basis, window_sd_px, bool(settings.contrast_gain))
+    sds_px = window_sds_px(settings.window * size_px, settings.scales)
+    generator = generator_from(rng)
+    bases = []
+    for sd_px in sds_px:
+        window = gaussian_window(size_px, sd_px, torch)
+        equalise = bool(settings.contrast_gain)
+        bases.append(fit_basis(eyes, window, settings.components, settings.dropped, equalise, generator))
+    one_window_sd_px = sds_px[0] if settings.scales == 1 else None
+    return Preprocessing(joined(bases), one_window_sd_px, bool(settings.contrast_gain))
 
 
 def whiten_in_mirror(pixels: Tensor, preprocessing: Preprocessing, mirror: Mirror) -> Tensor:
@@ -118,6 +125,21 @@ def deal(members: np.ndarray, rng: np.random.Generator) -> list[np.ndarray]:
     return np.array_split(order, max(1, round(len(order) / CHUNK_SAMPLES)))
 
 
+def noise_adder(
+    patch_sets: Sequence[PatchSet],
+    training: np.ndarray,
+    preprocessing: Preprocessing,
+    settings: TrainSettings,
+    rng: np.random.Generator,
+) -> Callable[[Tensor], Tensor]:
+    """What gives a chunk its noise. The size is set by unshuffled samples, so that a control gets the same."""
+    if not settings.noise:
+        return lambda chunk: chunk
+    some = make_chunk(patch_sets, deal(training, rng)[0], preprocessing, replace(settings, shuffle="none"))
+    sds = noise_sds(some, preprocessing.basis, settings.scales or 1, settings.noise)
+    return partial(with_noise, sds=sds, generator=generator_from(rng))
+
+
 class Prepared(NamedTuple):
     """The samples as the optimiser takes them, and the preprocessing that made them so."""
 
@@ -145,11 +167,13 @@ def prepare(
     fast_basis = preprocessing.basis.to(device, product_dtype(settings.precision, device))
     fast = Preprocessing(fast_basis, contrast_gain=bool(preprocessing.contrast_gain))
 
+    add_noise = noise_adder(patch_sets, training, fast, settings, rng)
+
     prepared = Prepared(preprocessing, Chunks(), Chunks())
     free_bytes, done = room_bytes(device), 0
     for chunks, members in ((prepared.training, training), (prepared.held_out, held_out)):
         for samples in deal(members, rng):
-            chunk = make_chunk(patch_sets, samples, fast, settings)
+            chunk = add_noise(make_chunk(patch_sets, samples, fast, settings))
             free_bytes -= chunk.nbytes
             chunks.append(chunk, spill if free_bytes < 0 else None)
             done += len(samples)

@@ -36,6 +36,7 @@ from .chunks import Chunks, room_bytes
 from .descent import FIRST_GENTLE_STAGE, Descent
 from .devices import choose_device, product_dtype
 from .inputs import prepare
+from .scales import Wiring
 
 EYES, TIMES = 2, 2
 CURVE_DECIMALS = 5
@@ -102,10 +103,10 @@ def train(
         preprocessing, training, held_out = prepare(
             patch_sets, settings, rng, earlier.preprocessing if earlier else None, spill, progress
         )
-        weights = first_weights(preprocessing, settings, rng, earlier)
-        descent = Descent(
-            weights, training, objective, settings.tolerance, FIRST_GENTLE_STAGE if earlier else 0
-        )
+        wiring = wiring_of(preprocessing, settings)
+        weights = first_weights(preprocessing, settings, rng, earlier, wiring)
+        first_stage = FIRST_GENTLE_STAGE if earlier else 0
+        descent = Descent(weights, training, objective, settings.tolerance, first_stage, wiring)
         descend(descent, settings.max_steps, checkpoint, progress)
         run = TrainingRun(
             settings=settings,
@@ -134,7 +135,7 @@ def check_room_to_spill(folder: Path, patch_sets: Sequence[PatchSet], settings: 
     except (FileExistsError, NotADirectoryError) as error:
         raise InputError(f"The workspace {folder} is not a folder.") from error
     device = choose_device(settings.device)
-    values_a_sample = TIMES * EYES * (settings.components or 0)
+    values_a_sample = TIMES * EYES * (settings.components or 0) * (settings.scales or 1)
     total_bytes = (
         sum(map(len, patch_sets)) * values_a_sample * product_dtype(settings.precision, device).itemsize
     )
@@ -150,10 +151,22 @@ def checkpoint_of(
     return Checkpoint(folder, "training", job)
 
 
+def wiring_of(preprocessing: Preprocessing, settings: TrainSettings) -> Wiring | None:
+    """Each cell's scale, if there are several."""
+    scales = settings.scales or 1
+    return Wiring.of(settings.cells, len(preprocessing.basis), scales) if scales > 1 else None
+
+
 def first_weights(
-    preprocessing: Preprocessing, settings: TrainSettings, rng: np.random.Generator, start: Start | None
+    preprocessing: Preprocessing,
+    settings: TrainSettings,
+    rng: np.random.Generator,
+    start: Start | None,
+    wiring: Wiring | None,
 ) -> Tensor:
     """Weights (subunit, cell, input): those of the cells to start from, or Gaussian noise."""
+    if start and wiring:
+        return wiring.weights_of(start.cells.filters, preprocessing)
     if start:
         return preprocessing.weights_of(start.cells.filters)
     shape = settings.subunits, settings.cells, EYES * len(preprocessing.basis)
@@ -206,9 +219,10 @@ def train_quadratic_features(
     """
     patch_sets = as_patch_sets(patches)
     settings = replace(resolve(patch_sets, settings), precision="float32", device="cpu")
-    if (settings.components or 0) > MAX_QUADRATIC_COMPONENTS:
+    components = (settings.components or 0) * (settings.scales or 1)
+    if components > MAX_QUADRATIC_COMPONENTS:
         raise InputError(
-            f"Quadratic features take up to {MAX_QUADRATIC_COMPONENTS} components, not {settings.components}."
+            f"Quadratic features take up to {MAX_QUADRATIC_COMPONENTS} components, not {components}."
         )
     prepared = prepare(patch_sets, settings, random_generator(seed))
     return QuadraticFeatures(prepared.preprocessing, prepared.training, settings.cells)
