@@ -31,13 +31,13 @@ RECIPES: dict[Recipe, dict[str, Any]] = {
     # Chosen for clean fields of few lobes, with the tuning of macaque V1 in view.
     "cortex": {
         "window": 0.25,
-        "components": 24,
-        "dropped": 2,
-        "decorrelation": 5.0,
+        "components": 26,
+        "dropped": 1,
+        "decorrelation": 4.5,
         "contrast_gain": True,
         "mirror": True,
         "scales": 3,
-        "noise": 1.0,
+        "noise": 1.5,
     },
 }
 
@@ -67,7 +67,7 @@ class TrainSettings(Settings):
     scales
         How many windows there are, each two thirds as wide as the last. Each cell looks through one.
     noise
-        The size of the noise that each eye gets of its own in training, over that of the eyes' difference.
+        The size of each eye's own noise in training, over that of the difference between the eyes.
     decorrelation
         The weight of the decorrelation term against stability.
     contrast_gain, mirror
@@ -134,6 +134,6 @@ class UnitSettings(Settings):
     """
 
     units: int = setting(16, "Number of units.", (2, 256))
-    decorrelation: float = setting(2.0, "Weight of the decorrelation term.", (0, 1000))
+    decorrelation: float = setting(1.5, "Weight of the decorrelation term.", (0, 1000))
     shuffle: Literal["none", "eyes", "time"] = setting("none", "A control.")
     max_steps: int = setting(5000, "Stop after this many steps.", (0, 10**7))

@@ -47,7 +47,7 @@ class SurveySettings(Settings):
 
     @property
     def adapts(self) -> bool:
-        """Whether each patch is chosen by its motion and verged on its own, as in all but the poster's recipe."""
+        """Whether each patch is chosen by its motion and verged on its own. The poster's are not."""
         return self.recipe != "poster"
 
     @property

@@ -133,6 +133,8 @@ def table_row(trained: "stability.TrainingRun", measured: "analysis.Measurements
         "fitted_share": 1 - summary["failed_fits"] / len(measured),
         "tuned_share": float(np.mean(measured["tuning_class"] != "")),
         "v1_distance": summary["beside_v1"]["distance"],
+        "v2_distance": analysis.compare_tuning(measured, "V2").summary()["distance"],
+        "peak_share": summary["beside_v1"]["cells"]["peaks"],
         "monocular_share": summary["nearly_monocular"] / len(measured),
         "mean_ocular_dominance": float(dominance.mean()) if len(dominance) else None,
         "mean_abs_ocular_dominance": float(abs(dominance).mean()) if len(dominance) else None,

@@ -28,7 +28,7 @@ class TrainingRun:
     versions, device, precision
         Of the libraries, and where and in what type the matrix products ran.
     components
-        The whitened components an eye, over all the scales. Patches of low rank give fewer than the settings ask.
+        The whitened components an eye, over all scales. Patches of low rank give fewer than are asked.
     steps, converged
         How many steps were taken, and whether the loss had stopped falling.
     training, held_out

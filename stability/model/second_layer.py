@@ -75,7 +75,7 @@ class SecondLayer(torch.nn.Module):
         return self.of_activities(self.cells(patches))
 
     def save(self, path: AnyPath, *, force: bool = False) -> None:
-        """Write both layers to an `.npz` file that plain `numpy.load` opens. One that exists needs `force`."""
+        """Write both layers to an `.npz` file that `numpy.load` opens. One that exists needs `force`."""
         own = {
             "cell_means": self.means.numpy(force=True),
             UNIT_WEIGHTS: self.weights.numpy(force=True),

@@ -132,7 +132,7 @@ def noise_adder(
     settings: TrainSettings,
     rng: np.random.Generator,
 ) -> Callable[[Tensor], Tensor]:
-    """What gives a chunk its noise. The size is set by unshuffled samples, so that a control gets the same."""
+    """What gives a chunk its noise. Unshuffled samples set its size, so that a control gets the same."""
     if not settings.noise:
         return lambda chunk: chunk
     some = make_chunk(patch_sets, deal(training, rng)[0], preprocessing, replace(settings, shuffle="none"))

@@ -14,14 +14,14 @@ NOW = 0
 def noise_sds(chunk: Tensor, basis: Tensor, scales: int, strength: float) -> Tensor:
     """The noise's SD in each input, from some inputs (input, time, sample) behind a basis (component, y, x).
 
-    Within a scale it follows each component's gain, as noise in the pixels would. That keeps the weakest
-    components, which whitening amplifies most, from speckling the fields. Its overall size is `strength`
+    Within a scale it grows with the square of each component's gain. That keeps the weakest components,
+    which whitening amplifies most, from speckling the fields. Its overall size is `strength`
     times that of the eyes' difference, so that a narrow rig is not drowned where a wide one hardly notices.
     """
     left, right = chunk[:, NOW].float().view(2, scales, -1)
     difference = ((left - right).square().mean(1, keepdim=True) / 2).sqrt()
-    gains = basis.float().flatten(1).norm(dim=1).view(scales, -1)
-    profile = gains / gains.square().mean(1, keepdim=True).sqrt()
+    squared_gains = basis.float().flatten(1).square().sum(1).view(scales, -1)
+    profile = squared_gains / squared_gains.square().mean(1, keepdim=True).sqrt()
     return (strength * difference * profile).flatten().repeat(2)
 
 

@@ -1,4 +1,4 @@
-"""Train a second layer: the same objective, on pairs between which the texture changes and the depth does not."""
+"""Train a second layer by the same objective, on pairs in which the texture changes and depth does not."""
 
 from collections.abc import Sequence
 from dataclasses import replace
