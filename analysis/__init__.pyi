@@ -26,6 +26,7 @@ from .figures.preview import Preview as Preview
 from .figures.report import analyze as analyze
 from .figures.saving import save_figure as save_figure
 from .figures.settings import GallerySettings as GallerySettings
+from .layers.scene_tuning import scene_tuning as scene_tuning
 from .measures.measurements import Measurements as Measurements
 from .measures.measuring import measure as measure
 from .neurons.comparison import TuningComparison as TuningComparison

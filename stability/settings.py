@@ -55,7 +55,7 @@ class TrainSettings(Settings):
     Attributes
     ----------
     recipe
-        `default`, `poster` or `cortex`, which fills in the fields that are None. If unset, that of the patches.
+        `default`, `poster` or `cortex`, which fills in the fields that are None. Unset, the patches'.
     objective
         `stability`; `isa`, independent subspace analysis; or `sfa`, slow feature analysis.
     cells, subunits

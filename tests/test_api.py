@@ -17,8 +17,9 @@ PUBLIC = {
         write_footage
     """,
     "stability": """
-        Objective Population Preprocessing QuadraticFeatures Slowness Sparseness Stability Terms
-        TrainSettings TrainingRun objective train train_quadratic_features
+        Objective Population Preprocessing QuadraticFeatures SecondLayer Slowness Sparseness Stability Terms
+        TrainSettings TrainingRun UnitSettings load objective train train_quadratic_features train_units
+        unit_patches
     """,
     "analysis": """
         Contest ContestSettings CurriculumSettings FeatureSettings FeatureStability GallerySettings
@@ -26,7 +27,7 @@ PUBLIC = {
         analyze compare_tuning curriculum disparity_map feature_stability load_network load_scenes
         macaque_neurons measure plot_cell plot_comparison plot_contest plot_coverage plot_disparities
         plot_disparity plot_features plot_gallery plot_inspection plot_population plot_training
-        read_neurons response_maps run_contest save_figure stimuli write_table
+        read_neurons response_maps run_contest save_figure scene_tuning stimuli write_table
     """,
     "cyclopean": """
         Run SweepTables compare curriculum learn read_sweep replicate sweep

@@ -108,6 +108,7 @@ def run_contest(
     scenes: list[Scene],
     settings: ContestSettings | None = None,
     *,
+    glances: PatchSet | None = None,
     seed: int = 0,
     progress: Progress = silent,
 ) -> Contest:
@@ -121,6 +122,8 @@ def run_contest(
         What `load_scenes` returned. Test patches share no pixel with labelled ones.
     settings
         How many seeds, labels and cells.
+    glances
+        Patches cut with the settings of `stability.unit_patches`. With them, a second layer enters too.
     seed
         The first of the runs' seeds, and that of the tuning.
     progress
@@ -136,7 +139,7 @@ def run_contest(
 
     labels = label_counts(settings.labels)
     tuning_task = draw_task(scenes, TUNING, min(TUNING_LABELS, settings.labels), patches.size_px, seed)
-    entrants = methods(patches, settings.cells)
+    entrants = methods(patches, settings.cells, glances)
     scores, chosen, networks = {}, {}, {}
     for done, (name, method) in enumerate(entrants.items()):
         progress("Comparing", done, len(entrants))

@@ -115,11 +115,17 @@ def sgbm(seed: int, block: int) -> Prepared:
     return Prepared(match, ignore_labels)
 
 
-def methods(patches: PatchSet, cells: int) -> dict[str, Method]:
-    """All the entrants by name, each with `cells` cells or features where it has a choice."""
+def methods(patches: PatchSet, cells: int, glances: PatchSet | None = None) -> dict[str, Method]:
+    """All the entrants by name, each with `cells` cells or features where it has a choice.
+
+    The second layer enters only if there are `glances` for it to learn from.
+    """
     entrants = {}
     for name, (make, options) in unsupervised.ENTRANTS.items():
         entrants[name] = Method("unsupervised", partial(without_labels, make, patches, cells), options)
+    if glances is not None:
+        make = partial(unsupervised.learned_units, glances=glances)
+        entrants["units"] = Method("unsupervised", partial(without_labels, make, patches, cells), [{}])
     for name, curriculum in supervised.CURRICULA.items():
         prepare = partial(curriculum_model, curriculum, patches.size_px)
         entrants[name] = Method("supervised", prepare, supervised.OPTIONS)

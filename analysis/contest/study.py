@@ -3,6 +3,7 @@
 from capture import PatchSettings, extract
 from capture.support import AnyPath, Progress, checked_seed, checked_settings, silent, staged_folder
 from capture.survey import Footage, as_sources, inputs_of
+from stability import unit_patches
 
 from .contest import run_contest
 from .report import RESULTS, write_contest
@@ -51,8 +52,10 @@ def compare(
     sources = as_sources(footage)
     with staged_folder(output, (NETWORKS, *RESULTS), force, inputs_of(sources)) as scratch:
         labelled = load_scenes(scenes)
-        patches = extract(sources, PatchSettings(samples=settings.samples), seed=seed, progress=progress)
-        contest = run_contest(patches, labelled, settings, seed=seed, progress=progress)
+        cutting = PatchSettings(samples=settings.samples)
+        patches = extract(sources, cutting, seed=seed, progress=progress)
+        glances = extract(sources, unit_patches(cutting), seed=seed, progress=progress)
+        contest = run_contest(patches, labelled, settings, glances=glances, seed=seed, progress=progress)
         write_contest(contest, scratch)
         contest.save_networks(scratch / NETWORKS)
     return contest

@@ -8,7 +8,7 @@ import numpy as np
 from torch import Tensor
 
 from capture import PatchSet
-from stability import Population, TrainSettings, train, train_quadratic_features
+from stability import Population, TrainSettings, train, train_quadratic_features, train_units
 
 from ..fields.gabor import gabor
 from .readout import normalised
@@ -31,6 +31,12 @@ def energy_features(population: Population) -> Encoder:
 def learned_cells(patches: PatchSet, cells: int, seed: int, **options: Any) -> Encoder:
     """Energy cells, trained with these options of `TrainSettings`."""
     return energy_features(train(patches, TrainSettings(cells=cells, **options), seed=seed))
+
+
+def learned_units(patches: PatchSet, cells: int, seed: int, glances: PatchSet) -> Encoder:
+    """A second layer on the default cells. The read-out sees its few units alone."""
+    first_layer = train(patches, TrainSettings(cells=cells), seed=seed)
+    return train_units(first_layer, glances, seed=seed)
 
 
 def slow_features(patches: PatchSet, cells: int, seed: int, **options: Any) -> Encoder:

@@ -10,8 +10,9 @@ from capture.support import AnyPath, Inputs, Progress, silent, staged_folder
 
 from ..fields.cells import Cells
 from ..fields.columns import defined
+from ..measures.choosing import subject_of
 from ..measures.measurements import Measurements
-from ..measures.measuring import measure, subject_of
+from ..measures.measuring import measure
 from ..neurons.comparison import as_neurons, compare_tuning
 from ..neurons.recorded import Neurons, macaque_neurons
 from ..physiology.gratings import FREQUENCIES_CPP, ORIENTATIONS_DEG
@@ -109,7 +110,12 @@ def gallery_data(measured: Measurements) -> dict[str, Any]:
     return {"axes": axes, "cells": entries, "neurons": nearest_curves(measured)}
 
 
-def write_analysis(measured: Measurements, folder: Path, neurons: Neurons | None = None) -> None:
+def write_analysis(
+    measured: Measurements,
+    folder: Path,
+    neurons: Neurons | None = None,
+    second_layer: dict[str, Any] | None = None,
+) -> None:
     """Write the files of `RESULTS`.
 
     Parameters
@@ -120,6 +126,8 @@ def write_analysis(measured: Measurements, folder: Path, neurons: Neurons | None
         A folder that holds none of those files yet.
     neurons
         A user's own, which take the place of macaque V1 in the figure.
+    second_layer
+        What `write_layers` returned, for the section on a second layer.
     """
     cells = measured.cells
     measured.to_csv(folder / TABLE)
@@ -144,6 +152,7 @@ def write_analysis(measured: Measurements, folder: Path, neurons: Neurons | None
         population_figure=embedded_svg(folder / POPULATION),
         neurons_figure=embedded_svg(folder / NEURONS),
         comparisons=[comparison.summary() for comparison in comparisons],
+        second_layer=second_layer,
         training_figure=embedded_svg(folder / TRAINING) if cells.run else None,
         data=gallery_data(measured),
     )

@@ -8,7 +8,7 @@ import numpy as np
 from ..fields.binocular import MONOCULAR
 from ..fields.columns import Columns, defined
 
-LEAST_SELECTIVITY = 0.5
+LEAST_SELECTIVITY = 0.3  # fields of two or three lobes are broadly tuned, and oriented all the same
 MOST_RIPPLE = 0.25  # F2/F0; a single subunit has 0.67
 ORIENTATION_BINS = 6  # the first is centred on 0 degrees
 FAIR_SHARE = 0.2  # of the cells; any more in one bin add nothing

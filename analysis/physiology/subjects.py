@@ -7,7 +7,7 @@ them, which is the shortcut.
 """
 
 from abc import ABC, abstractmethod
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import cached_property
 from typing import Self
 
@@ -106,3 +106,22 @@ class LinearCells(Subject):
 
     def only(self, units: Sequence[int]) -> Self:
         return type(self)(self.filters[units], self.basis)
+
+
+class OnCells(Subject):
+    """Units that see only the responses of some cells, which may take the shortcut."""
+
+    def __init__(
+        self, cells: Subject, layer: Callable[[np.ndarray], np.ndarray], chosen: Sequence[int]
+    ) -> None:
+        self.cells, self.layer, self.chosen = cells, layer, np.asarray(chosen)
+        self.shape, self.units = cells.shape, len(self.chosen)
+
+    def see(self, images: np.ndarray, eye: int) -> np.ndarray:
+        return self.cells.see(images, eye)
+
+    def respond(self, left: np.ndarray, right: np.ndarray) -> np.ndarray:
+        return self.layer(self.cells.respond(left, right))[..., self.chosen]
+
+    def only(self, units: Sequence[int]) -> Self:
+        return type(self)(self.cells, self.layer, self.chosen[units].tolist())

@@ -2,13 +2,14 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from os import PathLike
 from typing import Any
 
 import numpy as np
 
 from capture import InputError, PatchSettings
 from capture.support import as_numbers
-from stability import Population
+from stability import Population, SecondLayer, load
 
 from ..fields.cells import Cells, as_cells
 from ..physiology.models import BATCH_VALUES, CheckedModel, Model
@@ -19,12 +20,16 @@ NEARLY_BLACK = 2  # grey levels
 
 def as_model(given: "Model | Cells") -> Model:
     """Whatever can be called is taken as it is, so a subclass keeps its own `forward`."""
-    return given if callable(given) else Population.from_cell_file(as_cells(given))
+    if callable(given):
+        return given
+    return load(given) if isinstance(given, str | PathLike) else Population.from_cell_file(as_cells(given))
 
 
 def patch_settings(model: Model, **asked: Any) -> PatchSettings:
     """How a population's first patch set was cut, or else the defaults, but for what the user has set."""
     settings = PatchSettings()
+    if isinstance(model, SecondLayer):
+        model = model.cells
     if isinstance(model, Population):
         height, width = model.filters.shape[-2:]
         if height != width:

@@ -20,6 +20,9 @@ from .framework import Force, OutputFile, OutputFolder, Result, Scheduler, Seed
 from .wording import measurement_lines, patch_lines, recording_warnings, training_lines, with_verdict
 
 CellsFile = Annotated[Path, typer.Argument(metavar="CELLS.npz", help="Cells from `learn` or `train`.")]
+Layers = Annotated[
+    int, typer.Option(min=1, max=2, help="With 2, a second layer learns from the cells, as units.npz.")
+]
 
 
 def training_summary(run: "stability.TrainingRun", output: Path) -> dict[str, Any]:
@@ -28,7 +31,14 @@ def training_summary(run: "stability.TrainingRun", output: Path) -> dict[str, An
     return {"output": str(output), "cells": run.settings.cells, **brief}
 
 
-def learned(made: "cyclopean.Run", output: Path) -> Result:
+def most_explained(output: Path) -> float:
+    """The largest share of a unit's variance that disparity explains, from the table that was written."""
+    import pandas as pd  # not at the top, so that --help stays instant
+
+    return float(pd.read_csv(output / "units.csv")["explained_in_scenes"].fillna(0).max())
+
+
+def learned(made: "cyclopean.Run", output: Path, layers: int) -> Result:
     """What `learn` and `demo` have to say."""
     run, measured = made.population.run, made.measurements.summary()
     assert run
@@ -36,6 +46,12 @@ def learned(made: "cyclopean.Run", output: Path) -> Result:
     lines = with_verdict(lines, measured)
     lines.append(f"Wrote cells.npz, gallery.png, cells.csv and report.html in {output}")
     summary = {"verdict": measured["verdict"], **training_summary(run, output), "measurements": measured}
+    if layers == 2:
+        explained = most_explained(output)
+        summary["second_layer"] = {"output": str(output / "units.npz"), "most_explained": explained}
+        lines.append(
+            f"Wrote units.npz. In photographs, disparity explains up to {explained:.0%} of a unit's variance."
+        )
     return Result(summary, lines, recording_warnings(run.recordings))
 
 
@@ -46,6 +62,7 @@ def learn(
     patches: PatchSettings,
     training: TrainSettings,
     progress: Progress,
+    layers: Layers = 1,
     seed: Seed = 0,
     force: Force = False,
     allow_faults: AllowFaults = False,
@@ -59,12 +76,13 @@ def learn(
         output,
         patches,
         training,
+        layers=layers,
         seed=seed,
         force=force,
         allow_faults=allow_faults,
         progress=progress,
     )
-    return learned(run, output)
+    return learned(run, output, layers)
 
 
 def demo(
@@ -73,6 +91,7 @@ def demo(
     patches: PatchSettings,
     training: TrainSettings,
     progress: Progress,
+    layers: Layers = 1,
     seed: Seed = 0,
     force: Force = False,
 ) -> Result:
@@ -81,8 +100,10 @@ def demo(
     Example: cyclopean demo -o demo
     """
     footage = capture.World(world, seed).footage()
-    run = cyclopean.learn(footage, output, patches, training, seed=seed, force=force, progress=progress)
-    return learned(run, output)
+    run = cyclopean.learn(
+        footage, output, patches, training, layers=layers, seed=seed, force=force, progress=progress
+    )
+    return learned(run, output, layers)
 
 
 def train(

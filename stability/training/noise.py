@@ -18,7 +18,7 @@ def noise_sds(chunk: Tensor, basis: Tensor, scales: int, strength: float) -> Ten
     which whitening amplifies most, from speckling the fields. Its overall size is `strength`
     times that of the eyes' difference, so that a narrow rig is not drowned where a wide one hardly notices.
     """
-    left, right = chunk[:, NOW].float().view(2, scales, -1)
+    left, right = chunk[:, NOW].float().reshape(2, scales, -1)
     difference = ((left - right).square().mean(1, keepdim=True) / 2).sqrt()
     squared_gains = basis.float().flatten(1).square().sum(1).view(scales, -1)
     profile = squared_gains / squared_gains.square().mean(1, keepdim=True).sqrt()

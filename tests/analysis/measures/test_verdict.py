@@ -20,7 +20,7 @@ def table(**first_cells):
 
 
 def test_good_cells_are_called_good():
-    verdict = judge(table(ocular_dominance=[0.6, -0.6], orientation_selectivity=[0.5], f2_f0=[0.24]))
+    verdict = judge(table(ocular_dominance=[0.6, -0.6], orientation_selectivity=[0.3], f2_f0=[0.24]))
     assert (verdict.good, verdict.faults) == (1, [])
     assert str(verdict).startswith("These cells are good: 100%")
 
@@ -29,7 +29,7 @@ def test_good_cells_are_called_good():
     ("spoilt", "good", "fault"),
     [
         ({"ocular_dominance": [-0.61] * 30}, 0.5, "50% are not binocular"),
-        ({"orientation_selectivity": [0.49] * 30}, 0.5, "50% are not oriented"),
+        ({"orientation_selectivity": [0.29] * 30}, 0.5, "50% are not oriented"),
         ({"orientation_deg": [np.nan] * 30}, 0.5, "50% are not oriented"),
         ({"f2_f0": [0.25] * 30}, 0.5, "50% are not invariant to phase"),
         ({"orientation_deg": [5, 175] * 30}, 0.2, "80% crowd into the same orientations"),
