@@ -37,7 +37,7 @@ RECIPES: dict[Recipe, dict[str, Any]] = {
         "contrast_gain": True,
         "mirror": True,
         "scales": 3,
-        "noise": 1.5,
+        "noise": 1.2,
     },
 }
 
