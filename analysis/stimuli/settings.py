@@ -36,7 +36,7 @@ class StimulusSettings(Settings):
         None, "Largest disparity of the dots, either way. Unset: 0.4 of the patch's width.", (1, 256)
     )
     disparity_step_px: int = setting(1, "Step between the dots' disparities.", (1, 64))
-    trials: int = setting(1000, "Dot patterns at each disparity.", (10, 1_000_000))
+    trials: int = setting(2000, "Dot patterns at each disparity.", (10, 1_000_000))
     noise_trials: int = setting(
         50_000, "Noise patterns for estimating fields, where a model has no filters.", (1000, 10_000_000)
     )

@@ -120,7 +120,7 @@ def test_the_summary_of_a_table_written_by_hand(ideal):
     table = ideal.table | {name: np.array(values) for name, values in numbers.items()}
     summary = replace(ideal, table=table, position_share_kept=0.7).summary()
     medians, blank = summary.pop("median"), summary.pop("blank")
-    assert summary.pop("stimuli")["trials"] == 1000 and summary.pop("beside_v1")["distance"] is None
+    assert summary.pop("stimuli")["trials"] == 2000 and summary.pop("beside_v1")["distance"] is None
     assert summary.pop("verdict")["binocular"] == 2 / 5
     assert summary == {
         "cells": 5,

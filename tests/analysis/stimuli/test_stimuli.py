@@ -40,7 +40,7 @@ def test_dots_have_their_disparity_density_size_and_correlation(size_px, correla
 def test_the_seed_decides_the_dots():
     first, again, other = (stimuli.random_dots(8, [-2, 0, 2], seed=seed) for seed in (0, 0, 1))
     assert (
-        first.shape == (3, 1000, 2, 8, 8)
+        first.shape == (3, 2000, 2, 8, 8)
         and np.array_equal(first, again)
         and not np.array_equal(first, other)
     )
