@@ -140,7 +140,7 @@ def test_features_and_replicate(cli, tmp_path):
     assert set(found["ranking"]) == {"luminance", "orientation", "contrast", "disparity"}
     assert (tmp_path / "features/features.csv").read_text().count("stability_index") == 4
     status, summary, _ = cli("replicate . -o claims --seeds 1 --samples 500 --cells 3 --json")
-    assert status == 0 and [claim["verdict"] for claim in summary["claims"]][1:] == ["inconclusive"] * 7
+    assert status == 0 and [claim["verdict"] for claim in summary["claims"]][1:] == ["inconclusive"] * 8
     assert (tmp_path / "claims/report.html").read_text(encoding="utf-8").count("data:image/svg") == 8
 
 
@@ -154,6 +154,7 @@ def test_curriculum_and_compare(cli, tmp_path, monkeypatch):
     shares = cli("compare . -o contest --seeds 1 --labels 25 --cells 4 --samples 400 --json")[1]["within_1px"]
     assert set(shares) == {
         "stability",
+        "units",
         "isa",
         "sfa",
         "gabor",

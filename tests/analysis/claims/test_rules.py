@@ -167,7 +167,7 @@ def test_invariance_starts_at_a_half():
 def test_other_seeds_repeat_the_verdict_on_a_negligible_or_a_large_difference(rule, gain, verdict):
     def runs(invariance, dominance):
         cells = rng.normal([[invariance], [dominance]], 0.1, (ReplicationSettings().seeds, 2, 100))
-        return [{"position_invariance": first, "ocular_dominance": second} for first, second in cells]
+        return [table(100, position_invariance=first, ocular_dominance=second) for first, second in cells]
 
     rng = np.random.default_rng(0)
     for _ in range(100):

@@ -180,11 +180,11 @@ def test_columns_are_found_by_name(ideal):
         ideal[0]
 
 
-def test_the_frame_and_the_file_hold_the_table(awkward, tmp_path, monkeypatch):
+def test_the_frame_and_the_file_hold_the_table(awkward, ideal, tmp_path, monkeypatch):
     frame = awkward.to_frame()
     assert list(frame) == [*awkward, "footage", "synthetic", "fields_estimated"]
     assert np.array_equal(frame["ddi"], awkward["ddi"], equal_nan=True)
-    assert frame["tuning_class"].dropna().index.tolist() == [4]
+    assert frame["tuning_class"].isna().all() and ideal.to_frame()["tuning_class"][1] == "near"
     assert frame[["footage", "synthetic"]].isna().all(axis=None)
 
     cells = learned_from(awkward.cells.filters, Recording(name="a"), Recording(name="b", synthetic=True))

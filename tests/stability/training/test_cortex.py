@@ -76,15 +76,13 @@ def test_noise_is_independent_in_each_eye_and_time_and_the_same_for_a_control(fe
 
     def added(**changes):
         # The samples come in another order, so only sums over them can be compared.
-        noisy, clean = (
-            inputs(noise=noise, **changes).transpose(0, 1).flatten(0, 1).cov() for noise in (3, 0)
-        )
+        noisy, clean = (inputs(noise=noise, **changes).flatten(0, 1).cov() for noise in (3, 0))
         return noisy - clean
 
     covariance = added()
     variances = covariance.diagonal()
     assert variances.mean() > 1 and (covariance - variances.diag()).abs().mean() < 0.03 * variances.mean()
-    assert added(shuffle="eyes").diagonal().mean() == pytest.approx(variances.mean(), rel=0.05)
+    assert float(added(shuffle="eyes").trace() / covariance.trace()) == pytest.approx(1, rel=0.05)
 
 
 def test_the_cortex_recipe_spans_scales_and_is_nearer_to_v1(population):
