@@ -141,7 +141,7 @@ def test_features_and_replicate(cli, tmp_path):
     assert (tmp_path / "features/features.csv").read_text().count("stability_index") == 4
     status, summary, _ = cli("replicate . -o claims --seeds 1 --samples 500 --cells 3 --json")
     assert status == 0 and [claim["verdict"] for claim in summary["claims"]][1:] == ["inconclusive"] * 8
-    assert (tmp_path / "claims/report.html").read_text(encoding="utf-8").count("data:image/svg") == 8
+    assert (tmp_path / "claims/report.html").read_text(encoding="utf-8").count("data:image/svg") == 9
 
 
 def test_curriculum_and_compare(cli, tmp_path, monkeypatch):
