@@ -6,10 +6,17 @@ from itertools import product
 from typing import NamedTuple
 
 import numpy as np
-from threadpoolctl import threadpool_limits
 
 from capture import InputError
-from capture.support import Progress, checked_seed, checked_settings, map_ahead, random_generator, silent
+from capture.support import (
+    Progress,
+    checked_seed,
+    checked_settings,
+    libraries_on_one_thread,
+    map_ahead,
+    random_generator,
+    silent,
+)
 
 from . import improved
 from .archives import Arrays
@@ -168,7 +175,7 @@ def run_curriculum(
     batches = [jobs[first : first + NETWORKS_AT_ONCE] for first in range(0, len(jobs), NETWORKS_AT_ONCE)]
     train = partial(train_batch, schedules, settings.reading, seed, with_improved)
     finished = []
-    with threadpool_limits(1):  # the products are tiny, and the batches already use every core
+    with libraries_on_one_thread():
         for outcomes in map_ahead(train, batches):
             finished.append(outcomes)
             progress("Training", len(finished), len(batches))

@@ -3,7 +3,7 @@
 import numpy as np
 
 from capture import InputError, PatchSettings, Recording, StereoSource
-from capture.support import Progress, checked_seed, checked_settings, silent
+from capture.support import Progress, checked_seed, checked_settings, libraries_on_one_thread, silent
 from capture.survey import Footage, Survey, as_sources, check_all, fit_in_memory, take_survey
 from capture.vision import MAX_AREA_PX, halvings_to
 
@@ -83,6 +83,7 @@ def survey_for_features(source: StereoSource, size_px: int, progress: Progress, 
     return survey
 
 
+@libraries_on_one_thread()
 def feature_stability(
     footage: Footage,
     settings: FeatureSettings | None = None,

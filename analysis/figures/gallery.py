@@ -13,7 +13,7 @@ from matplotlib.patches import PathPatch
 from matplotlib.path import Path
 
 from capture import InputError
-from capture.support import checked_settings
+from capture.support import checked_settings, libraries_on_one_thread
 from stability.model import CellFile
 
 from ..fields.cells import Cells, as_cells
@@ -161,6 +161,7 @@ def lay_out(
     return Lettering(ax, sheet, fonts_px), Margins(*np.multiply(margins_pt, to_px))
 
 
+@libraries_on_one_thread()
 def plot_gallery(
     cells: "Cells | Measurements",
     select: Selection | None = None,

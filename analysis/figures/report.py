@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from capture.support import AnyPath, Inputs, Progress, silent, staged_folder
+from capture.support import AnyPath, Inputs, Progress, libraries_on_one_thread, silent, staged_folder
 
 from ..fields.cells import Cells
 from ..fields.columns import defined
@@ -110,6 +110,7 @@ def gallery_data(measured: Measurements) -> dict[str, Any]:
     return {"axes": axes, "cells": entries, "neurons": nearest_curves(measured)}
 
 
+@libraries_on_one_thread()
 def write_analysis(
     measured: Measurements,
     folder: Path,

@@ -9,6 +9,7 @@ from matplotlib.figure import Figure
 
 from capture.support import Progress, silent
 from stability import SecondLayer
+from stability.model import torch_on_one_thread
 
 from ..figures.pages import embedded_svg
 from ..figures.saving import save_figure
@@ -85,6 +86,7 @@ def plot_layers(layers: list[Layer], synthetic: bool) -> Figure:
     return figure
 
 
+@torch_on_one_thread()
 def write_layers(
     units: SecondLayer, cells: Measurements, folder: Path, *, seed: int = 0, progress: Progress = silent
 ) -> dict[str, Any]:

@@ -61,7 +61,7 @@ def linear_cells(cells: CellFile, size_px: int | None) -> LinearCells:
         raise InputError(
             f"These cells take patches of {width}x{height} px, not {size_px}. Leave size_px out."
         )
-    return LinearCells(cells.filters, cells.basis if cells.contrast_gain else None)
+    return LinearCells(cells.filters, cells.basis if cells.contrast_gain else None, cells.basis)
 
 
 def second_layer(units: Any, size_px: int | None) -> OnCells:

@@ -4,7 +4,14 @@ from dataclasses import replace
 
 import numpy as np
 
-from capture.support import Progress, check_progress, checked_settings, random_generator, silent
+from capture.support import (
+    Progress,
+    check_progress,
+    checked_settings,
+    libraries_on_one_thread,
+    random_generator,
+    silent,
+)
 from stability.model import CellFile
 
 from ..fields.binocular import CellFits, fit_cells
@@ -40,6 +47,7 @@ def with_estimates(cells: CellFile | None, fields: np.ndarray) -> CellFile:
     return replace(cells, filters=fields, basis=None, contrast_gain=False, estimated=True)
 
 
+@libraries_on_one_thread()
 def measure(
     cells: "Cells | Model",
     size_px: int | None = None,

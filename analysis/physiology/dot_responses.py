@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterator
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -63,30 +64,40 @@ def sums_of(responses: np.ndarray) -> np.ndarray:
     return np.array([responses.sum(0), np.einsum("tu,tu->u", responses, responses)])
 
 
-def dot_responses(
-    subject: Subject, disparities_px: np.ndarray, settings: StimulusSettings, rng: np.random.Generator
-) -> DotResponses:
-    """Show the trials at each disparity.
+def show_batch(
+    subject: Subject, disparities_px: np.ndarray, dots: tuple[np.ndarray, np.ndarray]
+) -> tuple[np.ndarray, np.ndarray]:
+    """The sums (kind, 2, unit, disparity) over some trials, and which units gave a negative response.
 
     The uncorrelated stereograms pair the same windows as the others do, so that chance in what each eye
     alone contributes can be taken out of a tuning curve.
     """
-    height, width = subject.shape
-    spare_px = int(abs(disparities_px).max())
-    correlated, anticorrelated, uncorrelated, root = sums = np.zeros(
-        (4, 2, subject.units, len(disparities_px))
-    )
+    sums = np.zeros((4, 2, subject.units, len(disparities_px)))
+    correlated, anticorrelated, uncorrelated, root = sums
     is_signed = np.zeros(subject.units, bool)
-    for trials in batch_sizes(settings.trials, subject.shape):
-        dots = dot_fields((height, width + spare_px), trials, settings, rng)
-        for place, (left, right) in enumerate(seen_pairs(subject, dots, disparities_px)):
-            responses = subject.respond(left, right)
-            is_signed |= responses.min(0) < 0
-            correlated[..., place] += sums_of(responses)
-            root[..., place] += sums_of(np.copysign(np.sqrt(abs(responses)), responses))
-            anticorrelated[..., place] += sums_of(subject.respond(left, -right))
-            others = np.roll(right, 1, axis=0)
-            uncorrelated[..., place] += sums_of(subject.respond(left, others)) / 2
-            uncorrelated[..., place] += sums_of(subject.respond(left, -others)) / 2
+    for place, (left, right) in enumerate(seen_pairs(subject, dots, disparities_px)):
+        responses = subject.respond(left, right)
+        is_signed |= responses.min(0) < 0
+        correlated[..., place] = sums_of(responses)
+        root[..., place] = sums_of(np.copysign(np.sqrt(abs(responses)), responses))
+        anticorrelated[..., place] = sums_of(subject.respond(left, -right))
+        others = np.roll(right, 1, axis=0)
+        uncorrelated[..., place] += sums_of(subject.respond(left, others)) / 2
+        uncorrelated[..., place] += sums_of(subject.respond(left, -others)) / 2
+    return sums, is_signed
+
+
+def dot_responses(
+    subject: Subject, disparities_px: np.ndarray, settings: StimulusSettings, rng: np.random.Generator
+) -> DotResponses:
+    """Show the trials at each disparity."""
+    height, width = subject.shape
+    field_shape = height, width + int(abs(disparities_px).max())
+    sizes = batch_sizes(settings.trials, subject.shape)
+    batches = (dot_fields(field_shape, trials, settings, rng) for trials in sizes)
+    sums, is_signed = np.zeros(1), np.zeros(subject.units, bool)
+    for batch_sums, batch_is_signed in subject.map(partial(show_batch, subject, disparities_px), batches):
+        sums = sums + batch_sums
+        is_signed |= batch_is_signed
     matched, inverted, unrelated, roots = (Moments(*each) for each in sums / settings.trials)
     return DotResponses(matched, inverted, unrelated, roots, is_signed)

@@ -71,9 +71,11 @@ class Drifting:
 
 def search(subject: Subject, contrast: float) -> tuple[np.ndarray, np.ndarray]:
     """Show every orientation at every frequency. Returns each unit's two curves through the best of them."""
-    rows = [
-        Drifting(subject, each, FREQUENCIES_CPP, contrast).best_difference()[0] for each in ORIENTATIONS_DEG
-    ]
+
+    def at_each_frequency(orientation_deg: float) -> np.ndarray:
+        return Drifting(subject, orientation_deg, FREQUENCIES_CPP, contrast).best_difference()[0]
+
+    rows = list(subject.map(at_each_frequency, ORIENTATIONS_DEG))
     surfaces = np.array(rows).transpose(2, 0, 1)  # (unit, orientation, frequency)
     units = np.arange(subject.units)
     best_row, best_column = np.divmod(surfaces.reshape(subject.units, -1).argmax(1), len(FREQUENCIES_CPP))

@@ -6,20 +6,26 @@ reuse what was seen in place of the images. For a model it changes nothing. For 
 them, which is the shortcut.
 """
 
+import math
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cached_property
-from typing import Self
+from typing import Self, TypeVar
 
 import numpy as np
 
+from capture.support import map_ahead
 from stability.model import activity, gain_divisor
 
 from ..fields.cells import without_mean
 from ..stimuli.images import MID_GREY, grey_levels
 from .models import CheckedModel
 
+T = TypeVar("T")
+U = TypeVar("U")
+
 LEFT, RIGHT = 0, 1
+ROUNDING = 1e-5  # of float32, as a share of a filter's size
 MIN_CONTRAST = 1e-6  # filters that vary by less than this share of their size are blank
 
 
@@ -40,6 +46,10 @@ class Subject(ABC):
     @abstractmethod
     def only(self, units: Sequence[int]) -> Self:
         """The subject with just these units."""
+
+    def map(self, experiment: Callable[[T], U], stimuli: Iterable[T]) -> Iterator[U]:
+        """Run an experiment on each of some stimuli. A user's model may not bear threads, so one by one."""
+        return map(experiment, stimuli)
 
     @cached_property
     def spontaneous(self) -> np.ndarray:
@@ -72,10 +82,26 @@ class AnyModel(Subject):
         return type(self)(self.model, self.chosen[units].tolist())
 
 
-class LinearCells(Subject):
-    """Energy cells with known filters (cell, subunit, eye, y, x), and the basis of their gain, if any."""
+def factors_of(rows: np.ndarray, learned_from: np.ndarray | None) -> list[np.ndarray]:
+    """Matrices whose product is `rows.T`: two thin ones, if the rows (row, pixel) are mixtures of fewer."""
+    if learned_from is None or len(learned_from) >= len(rows):
+        return [rows.T]
+    axes, _ = np.linalg.qr(learned_from.reshape(len(learned_from), -1).T.astype(np.float32))
+    mixtures = rows @ axes
+    left_over = np.linalg.norm(rows - mixtures @ axes.T, axis=1)
+    is_exact = (left_over <= ROUNDING * np.linalg.norm(rows, axis=1)).all()
+    return [axes, mixtures.T] if is_exact else [rows.T]
 
-    def __init__(self, filters: np.ndarray, basis: np.ndarray | None) -> None:
+
+class LinearCells(Subject):
+    """Energy cells with known filters (cell, subunit, eye, y, x), and the basis of their gain, if any.
+
+    `learned_from` (component, y, x) may give a few filters that all of theirs are mixtures of.
+    """
+
+    def __init__(
+        self, filters: np.ndarray, basis: np.ndarray | None, learned_from: np.ndarray | None = None
+    ) -> None:
         self.filters, self.basis = filters, basis
         self.units, self.subunits = filters.shape[:2]
         self.shape = filters.shape[-2:]
@@ -87,12 +113,18 @@ class LinearCells(Subject):
         weights = centred / np.where(is_blank, 1, peaks)[:, None, None, None, None]
         by_eye = weights.swapaxes(0, 2).reshape(2, self.subunits * self.units, -1)
         components = [] if basis is None else [MID_GREY * basis.reshape(len(basis), -1)]
-        self.rows = [np.concatenate([eye, *components], dtype=np.float32) for eye in by_eye]
+        rows = [np.concatenate([eye, *components], dtype=np.float32) for eye in by_eye]
+        self.factors = [factors_of(eye, learned_from) for eye in rows]
 
     def see(self, images: np.ndarray, eye: int) -> np.ndarray:
         """The subunits' drives, and then the components that the gain measures."""
-        rows = self.rows[eye]
-        return (images.reshape(-1, rows.shape[1]) @ rows.T).reshape(*images.shape[:-2], len(rows))
+        seen = images.reshape(-1, math.prod(self.shape))
+        for factor in self.factors[eye]:
+            seen = seen @ factor
+        return seen.reshape(*images.shape[:-2], seen.shape[1])
+
+    def map(self, experiment: Callable[[T], U], stimuli: Iterable[T]) -> Iterator[U]:
+        return map_ahead(experiment, stimuli)
 
     def respond(self, left: np.ndarray, right: np.ndarray) -> np.ndarray:
         count = self.subunits * self.units

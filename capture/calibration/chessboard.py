@@ -10,6 +10,7 @@ import numpy as np
 
 from ..footage.source import StereoSource, checked_source
 from ..support.arrays import as_numbers
+from ..support.cores import libraries_on_one_thread
 from ..support.messages import InputError, Progress, silent
 from ..vision.sizes import spread
 from .corners import REFINEMENT, distinct_views
@@ -171,6 +172,7 @@ def check_error(error_px: float, size: tuple[int, int]) -> None:
         )
 
 
+@libraries_on_one_thread()
 def calibrate(
     source: StereoSource, board: tuple[int, int], square: float = 1.0, *, progress: Progress = silent
 ) -> BoardFit:

@@ -10,7 +10,7 @@ from av.video.reformatter import ColorRange
 LUMA_FORMATS = ("yuv420p", "yuv422p", "yuv444p")
 BT601_SPACES = (2, 5, 6)  # FFmpeg's codes: unstated, PAL and NTSC. Other spaces weigh the colours otherwise.
 BLACK, WHITE = 16, 235  # in video of limited range
-TO_FULL_RANGE = np.floor((np.arange(256) - BLACK) * 255 / (WHITE - BLACK) + 0.5).clip(0, 255).astype(np.uint8)
+GAIN = 255 / (WHITE - BLACK)
 
 
 def has_plain_luma(frame: av.VideoFrame) -> bool:
@@ -23,4 +23,5 @@ def grey_from_luma(frame: av.VideoFrame) -> np.ndarray:
     """Such a frame as uint8 (y, x), over the full range."""
     plane = frame.planes[0]
     rows = np.frombuffer(cast(bytes, plane), np.uint8).reshape(frame.height, plane.line_size)
-    return cv2.LUT(rows[:, : frame.width], TO_FULL_RANGE)
+    luma = rows[:, : frame.width]
+    return cv2.addWeighted(luma, GAIN, luma, 0, -GAIN * BLACK)  # it rounds and clips, sooner than a table

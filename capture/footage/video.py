@@ -10,7 +10,7 @@ import numpy as np
 from av.container import InputContainer
 from av.video.reformatter import VideoReformatter
 
-from ..support.concurrency import WORKERS
+from ..support.concurrency import cores_at_hand
 from ..support.messages import Finding, InputError
 from ..support.outputs import Inputs
 from ..support.paths import printable
@@ -29,6 +29,7 @@ from .track import Track, end_to_end, sample_bytes
 from .video_index import index_frames
 
 SQUARE_WITHIN = 0.02  # pixels this nearly square are not worth resampling
+MOST_DECODING_THREADS = 8  # for one eye
 SPARE_FRAMES = 330  # listed past --end, for the delay that may yet be found between the eyes
 
 
@@ -114,11 +115,17 @@ class VideoTrack(Track):
             image = cv2.resize(image[::2], (frame.width, frame.height), interpolation=cv2.INTER_LINEAR)
         return np.ascontiguousarray(turned(image, *self.turn))
 
+    def _share_out(self, decoder: av.CodecContext, wanted: int) -> None:
+        """Decode several frames at once, unless few are wanted. That can hide errors, so not past damage."""
+        is_worth_it = wanted > MOST_DECODING_THREADS and not self.index.packet_stamps
+        decoder.thread_count = min(cores_at_hand(), MOST_DECODING_THREADS) if is_worth_it else 1
+        decoder.thread_type = "AUTO"
+
     def _decode(self, frames: Sequence[int]) -> Generator[av.VideoFrame, None, None]:
         """The given frames, which ascend."""
         with open_video(self.path) as container:
             stream = self.view.stream_in(container)
-            stream.codec_context.thread_count = max(1, WORKERS // 2)  # the other eye decodes alongside
+            self._share_out(stream.codec_context, len(frames))
             decoded = chosen_frames(container, stream, self.index, frames)
             for wanted in frames:
                 try:

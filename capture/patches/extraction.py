@@ -1,7 +1,7 @@
 """From recordings to a patch set, in memory or in a folder where the work can be resumed.
 
 `supply` divides the samples among the recordings, `quotas` among a recording's moments, and
-`sampling` finds them there by the rule in `selection`.
+`searching` finds them there by the rule in `selection`.
 """
 
 import json
@@ -15,6 +15,7 @@ from pathlib import Path
 from ..footage.source import StereoSource
 from ..support.checkpoints import Checkpoint, flush_to_disk, holds_saved_work
 from ..support.cluster import Cluster
+from ..support.cores import libraries_on_one_thread
 from ..support.messages import InputError, Progress, check_progress, silent
 from ..support.outputs import bytes_within, check_space
 from ..support.paths import AnyPath
@@ -102,6 +103,7 @@ class Extraction:
                     self._save(checkpoint)
                 progress("Extracting", self.done, self.settings.samples)
 
+    @libraries_on_one_thread()
     def write_stage(self, saved: Path, progress: Progress = silent, scheduler: str | None = None) -> Path:
         """Make the patch set within the folder `saved`, and return its own folder.
 
@@ -185,6 +187,7 @@ def plan_extraction(
     return Extraction(as_sources(footage), settings, seed, allow_faults)
 
 
+@libraries_on_one_thread()
 def extract(
     footage: Footage,
     settings: PatchSettings | None = None,

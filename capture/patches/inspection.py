@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 
 from ..footage.source import SAMPLED_PAIRS, StereoSource
+from ..support.cores import libraries_on_one_thread
 from ..support.messages import Finding, Progress, check_progress, silent
 from ..support.paths import AnyPath
 from ..support.seeds import random_generator
@@ -114,6 +115,7 @@ def find_drawbacks(
     )
 
 
+@libraries_on_one_thread()
 def inspect(
     source: StereoSource | AnyPath,
     settings: PatchSettings | None = None,

@@ -8,7 +8,8 @@ from ..support.messages import Finding
 from ..survey.planning import is_sharp
 from ..vision.orientation import alignment
 from .drift import DriftPlan
-from .sampling import MAX_TRIES_A_SAMPLE, Sampler
+from .sampling import Sampler
+from .searching import MAX_TRIES_A_SAMPLE
 from .shortfall import explain_shortfall
 
 MOST_LACKING = 0.25  # of the samples: the share that eye movements would have to make up

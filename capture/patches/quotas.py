@@ -6,9 +6,11 @@ from typing import Any
 
 import numpy as np
 
+from ..support.concurrency import map_ahead
 from ..vision.sizes import spread
 from .array_files import Batch
-from .sampling import Sampler
+from .moments import Moment
+from .sampling import Find, Sampler
 
 SAMPLES_A_MOMENT = 100
 MIN_MOMENTS = 100  # for all the samples; a later round takes its part of these
@@ -26,14 +28,20 @@ def moments_to_visit(needed: int, samples: int, available: int) -> int:
     return max(min(at_usual_quota, well_spaced), fewest)
 
 
-def quota_for(step: int, moments: int, needed: int, found: int) -> int:
-    """How many samples to ask of the moment number `step`, from 0, among a round's `moments`.
+def due_after(steps: int, moments: int, needed: int) -> int:
+    """How many of the `needed` samples the first `steps` of a round's `moments` should give."""
+    return math.ceil(needed * steps / moments)
 
-    The round set out to find `needed` samples, and has `found` some of them.
-    """
-    share = needed / moments
-    due_by_now = min(math.ceil(share * (step + 1)), needed)
-    return min(due_by_now - found, MAX_SHARES_A_MOMENT * math.ceil(share))
+
+def own_share(step: int, moments: int, needed: int) -> int:
+    """The part of them that falls to the moment number `step`, from 0."""
+    return due_after(step + 1, moments, needed) - due_after(step, moments, needed)
+
+
+def quota_for(step: int, moments: int, needed: int, found: int) -> int:
+    """How many samples to ask of a moment in all, when those before it have `found` so many."""
+    most = MAX_SHARES_A_MOMENT * due_after(1, moments, needed)
+    return min(due_after(step + 1, moments, needed) - found, most)
 
 
 class Quotas:
@@ -102,11 +110,21 @@ class Quotas:
         self.done_before_round = self.done
 
     def _finish_round(self) -> Iterator[Batch]:
-        needed = self.samples - self.done_before_round
-        remaining = self.chosen[self.step :]
-        for moment in self.sampler.moments(self.sampler.starts[remaining]):
-            quota = quota_for(self.step, len(self.chosen), needed, self.done - self.done_before_round)
-            pixels, records = self.sampler.sample(moment, quota)
+        """The cores find each moment's own share. What it then adds for earlier moments is found in turn."""
+        moments, needed = len(self.chosen), self.samples - self.done_before_round
+
+        def find_own_share(turn: tuple[int, Moment]) -> tuple[Moment, Find]:
+            step, moment = turn
+            return moment, self.sampler.find(moment, own_share(step, moments, needed))
+
+        remaining = self.sampler.moments(self.sampler.starts[self.chosen[self.step :]])
+        for moment, find in map_ahead(find_own_share, enumerate(remaining, self.step)):
+            quota = quota_for(self.step, moments, needed, self.done - self.done_before_round)
+            pixels, records = self.sampler.enter(find)
+            if own_share(self.step, moments, needed) == len(records) < quota:
+                more_pixels, more_records = self.sampler.sample(moment, quota - len(records))
+                pixels = np.concatenate([pixels, more_pixels])
+                records = np.concatenate([records, more_records])
             self.barren[self.chosen[self.step]] = len(records) < quota
             self.step += 1
             self.done += len(records)

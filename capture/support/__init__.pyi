@@ -4,8 +4,9 @@ from .checkpoints import flush_to_disk as flush_to_disk
 from .checkpoints import holds_saved_work as holds_saved_work
 from .cluster import Cluster as Cluster
 from .cluster import finished_soon as finished_soon
-from .concurrency import WORKERS as WORKERS
+from .concurrency import cores_at_hand as cores_at_hand
 from .concurrency import map_ahead as map_ahead
+from .cores import libraries_on_one_thread as libraries_on_one_thread
 from .folders import visible as visible
 from .messages import DiskError as DiskError
 from .messages import Progress as Progress
@@ -29,6 +30,8 @@ from .provenance import signature as signature
 from .records import Record as Record
 from .records import as_record as as_record
 from .records import from_record as from_record
+from .runs import Threads as Threads
+from .runs import map_runs as map_runs
 from .seeds import checked_seed as checked_seed
 from .seeds import random_generator as random_generator
 from .settings import Settings as Settings

@@ -11,6 +11,7 @@ from ..calibration.formats import read_calibration
 from ..footage.layouts import find_eyes
 from ..footage.settings import FootageSettings
 from ..footage.source import StereoSource
+from ..support.cores import libraries_on_one_thread
 from ..support.messages import InputError
 from ..support.outputs import Inputs
 from ..support.paths import AnyPath, existing
@@ -39,6 +40,7 @@ def calibration_files(calibration: AnyPath | Sequence[AnyPath] | None) -> list[A
     return list(calibration)
 
 
+@libraries_on_one_thread()
 def open_footage(
     path: AnyPath | StereoSource,
     right: AnyPath | None = None,

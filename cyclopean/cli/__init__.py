@@ -19,6 +19,9 @@ LIBRARY_SETTINGS = {
     # Failures are reported in our own words, so the libraries' logs would only bury them.
     "OPENCV_LOG_LEVEL": "SILENT",
     "OPENCV_FFMPEG_LOGLEVEL": "-8",
+    # These pools would spin while they wait, BLAS's as soon as it is loaded.
+    "OPENBLAS_NUM_THREADS": "1",
+    "OMP_WAIT_POLICY": "passive",
     # Loading these is what makes Media Foundation slow to open a camera.
     "OPENCV_VIDEOIO_MSMF_ENABLE_HW_TRANSFORMS": "0",
 }

@@ -2,53 +2,20 @@
 
 import math
 import shutil
-import threading
 from collections import defaultdict
-from collections.abc import Callable, Collection, Generator
-from concurrent.futures import Future, ThreadPoolExecutor
+from collections.abc import Generator
+from concurrent.futures import Future
 from pathlib import Path
-from typing import Any, Self, TypeVar
-
-import torch
+from typing import Any
 
 from capture import InputError
 from capture.patches import pixel_shape
-from capture.support import WORKERS, Cluster, DiskError, Progress, bytes_within, check_space, finished_soon
+from capture.support import Cluster, DiskError, Progress, Threads, bytes_within, check_space
 
 from .plan import PlannedRun
 from .tasks import Finished, Patches, VanishedFootageError, patch_key, prepare_patches, train_and_measure
 
-T = TypeVar("T")
 Outcome = Finished | BaseException
-
-
-class Threads:
-    """This machine's cores, used as a `Cluster` is. Leaving stops each task at its next step."""
-
-    slots = WORKERS
-
-    def __enter__(self) -> Self:
-        self._pool = ThreadPoolExecutor(self.slots)
-        self._leaving = threading.Event()
-        self._torch_threads = torch.get_num_threads()
-        return self
-
-    def __exit__(self, *exception: object) -> None:
-        self._leaving.set()
-        self._pool.shutdown(cancel_futures=True)
-        torch.set_num_threads(self._torch_threads)
-
-    def _stop_if_leaving(self, stage: str, done: int, total: int | None) -> None:
-        if self._leaving.is_set():
-            raise KeyboardInterrupt
-
-    def submit(self, task: Callable[..., T], *arguments: Any) -> Future[T]:
-        return self._pool.submit(task, *arguments, self._stop_if_leaving)
-
-    def next_finished(self, futures: Collection[Future[T]]) -> set[Future[T]]:
-        while not (finished := finished_soon(futures)):
-            pass
-        return finished
 
 
 def is_own_fault(outcome: Outcome) -> bool:
@@ -87,7 +54,7 @@ def run_all(
         sharing[patch_key(run)].append(run)
     waiting, active = [Group(members) for members in reversed(sharing.values())], set[Group]()
     tasks: dict[Future[Any], tuple[Group, list[PlannedRun]]] = {}
-    with Cluster(scheduler, progress) if scheduler else Threads() as workers:
+    with Cluster(scheduler, progress) if scheduler else Threads(len(runs)) as workers:
         largest = max(math.prod(pixel_shape(run.patches)) for run in runs)
         check_space(saved, largest * min(workers.slots, len(waiting)) - bytes_within(saved))
         while waiting or tasks:

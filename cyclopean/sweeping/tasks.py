@@ -6,7 +6,6 @@ from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
-import torch
 
 import analysis
 import stability
@@ -98,8 +97,6 @@ def train_and_measure(
         if finished := finished_before(checkpoint):
             return finished
         assert patches.folder
-        # Sums depend on how they are split among threads, and a run must not depend on where it lands.
-        torch.set_num_threads(1)
         population = stability.train(
             patches.folder, run.training, seed=run.seed, workspace=checkpoint.folder, progress=progress
         )

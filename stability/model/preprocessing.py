@@ -1,6 +1,7 @@
 """What happens to a patch before any cell sees it: window, whitening and contrast gain."""
 
 import math
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -91,13 +92,13 @@ class Preprocessing(torch.nn.Module):
     def extra_repr(self) -> str:
         return f"{len(self.basis)} components an eye, contrast_gain={bool(self.contrast_gain)}"
 
-    def whiten(self, patches: Tensor) -> Tensor:
+    def whiten(self, patches: Tensor, multiply: Callable[[Tensor, Tensor], Tensor] = torch.matmul) -> Tensor:
         """Components (..., eye, component) of patches (..., eye, y, x), before the gain."""
         rows = patches.flatten(-2).to(self.basis, copy=True)
         # The basis ignores a constant. Removing one is exact, and leaves rounding little to act on.
         middle = rows.shape[-1] // 2
         rows -= rows[..., middle, None].clone()
-        return rows @ self.basis.flatten(1).T
+        return multiply(rows.flatten(0, -2), self.basis.flatten(1).T).view(*rows.shape[:-1], len(self.basis))
 
     def divisor(self, components: Tensor, dim: int | tuple[int, ...]) -> Tensor | float:
         """What the gain divides by: the size of both eyes' components, which lie along `dim`."""

@@ -5,19 +5,25 @@ the chunks sums those; the slope at each activity is then linear in the activiti
 pass carries it back to the weights. Samples lie along the last axis, so that every elementwise
 step runs over long rows that stay in the processor's cache.
 
+The cores share the chunks in blocks, whose sums are added in order, however many cores there are.
 Chunks are in the precision that the matrix products use, and sums in that of the weights.
 """
 
 from collections.abc import Sequence
+from itertools import zip_longest
+from operator import add
 from typing import NamedTuple
 
 import torch
 from torch import Tensor
 
+from ..model.products import product
 from ..model.response import ENERGY_FLOOR
+from ..model.threads import blocks_of, map_tensors
 from .terms import VARIANCE_FLOOR, Terms
 
-KEPT_BYTES = 2**24  # responses past this would leave the cache, so they are computed twice instead
+KEPT_BYTES = 2**27  # responses past this are computed twice, to save memory
+ORIGIN_SAMPLES = 64
 NOW, LATER = 0, 1
 
 
@@ -28,7 +34,7 @@ class Response(NamedTuple):
 
 def respond(weights: Tensor, chunk: Tensor) -> Response:
     """`model.response.activity` for one chunk, with no array made that is not kept."""
-    drive = (weights.flatten(0, 1) @ chunk.flatten(1)).view(*weights.shape[:2], *chunk.shape[1:])
+    drive = product(weights.flatten(0, 1), chunk.flatten(1)).view(*weights.shape[:2], *chunk.shape[1:])
     energy = torch.addcmul(drive.new_full((), ENERGY_FLOOR), drive[0], drive[0])
     for subunit in drive[1:]:
         energy.addcmul_(subunit, subunit)
@@ -40,29 +46,33 @@ def back_to_weights(slope_over_activity: Tensor, drive: Tensor, chunk: Tensor) -
 
     An activity's slope along a subunit's drive is that drive over the activity.
     """
-    return drive.mul_(slope_over_activity).flatten(2).flatten(0, 1) @ chunk.flatten(1).T
+    return product(drive.mul_(slope_over_activity).flatten(2).flatten(0, 1), chunk.flatten(1).T)
 
 
-class Moments:
-    """Sums over the samples, taken about a rough mean so that no digits are lost to cancellation."""
+class Moments(NamedTuple):
+    """Sums over some samples, taken about a rough mean so that no digits are lost to cancellation."""
 
-    def __init__(self, first_active: Tensor, like: Tensor) -> None:
-        cells = len(first_active)
-        self.origin = first_active.mean((1, 2), keepdim=True)
-        self.count = 0
-        self.sums = like.new_zeros(cells, 2)  # (cell, time)
-        self.squares = like.new_zeros(cells, 2)
-        self.across_time = like.new_zeros(cells)
-        self.across_cells = like.new_zeros(cells, cells)  # at the first time
+    samples: int
+    sums: Tensor  # (cell, time)
+    squares: Tensor  # (cell, time)
+    across_time: Tensor  # (cell,)
+    across_cells: Tensor  # (cell, cell), at the first time
 
-    def add(self, active: Tensor) -> None:
-        shifted = active.to(self.sums.dtype, copy=True).sub_(self.origin)
-        self.count += active.shape[-1]
-        self.sums += shifted.sum(2)
-        self.squares += torch.linalg.vector_norm(shifted, dim=2).square_()
-        self.across_time += torch.linalg.vecdot(shifted[:, NOW], shifted[:, LATER])
-        now = shifted[:, NOW].to(active.dtype)
-        self.across_cells += now @ now.T
+    def plus(self, other: "Moments") -> "Moments":
+        return Moments(*map(add, self, other))
+
+
+def moments_of(active: Tensor, origin: Tensor, dtype: torch.dtype) -> Moments:
+    """Of activities (cell, time, sample) about the rough mean `origin`."""
+    shifted = active.to(dtype, copy=True).sub_(origin)
+    now = shifted[:, NOW].to(active.dtype)
+    return Moments(
+        samples=active.shape[-1],
+        sums=shifted.sum(2),
+        squares=torch.linalg.vector_norm(shifted, dim=2).square_(),
+        across_time=torch.linalg.vecdot(shifted[:, NOW], shifted[:, LATER]),
+        across_cells=product(now, now.T).to(dtype),
+    )
 
 
 class Statistics(NamedTuple):
@@ -82,13 +92,13 @@ class Statistics(NamedTuple):
 
 
 def statistics_of(moments: Moments) -> Statistics:
-    mean = moments.sums / moments.count
-    mean_square = moments.squares / moments.count
+    mean = moments.sums / moments.samples
+    mean_square = moments.squares / moments.samples
     variance = (mean_square - mean.square()).clamp_min(0) + VARIANCE_FLOOR
     spread = variance.prod(1).sqrt()
-    change = (mean_square.sum(1) - 2 * moments.across_time / moments.count) / spread
+    change = (mean_square.sum(1) - 2 * moments.across_time / moments.samples) / spread
     scale = torch.outer(variance[:, NOW], variance[:, NOW]).sqrt()
-    covariance = moments.across_cells / moments.count - torch.outer(mean[:, NOW], mean[:, NOW])
+    covariance = moments.across_cells / moments.samples - torch.outer(mean[:, NOW], mean[:, NOW])
     correlation = (covariance / scale).fill_diagonal_(0)
     return Statistics(mean, variance, spread, change, scale, correlation)
 
@@ -122,25 +132,34 @@ class Slope:
         shifted = active - self.origin
         slope = (shifted * self.minus_push).add_(self.offset)
         pulled = (active[:, NOW] - active[:, LATER]).mul_(self.pull)
-        slope[:, NOW].add_(pulled).add_(self.mixing @ shifted[:, NOW])
+        slope[:, NOW].add_(pulled).add_(product(self.mixing, shifted[:, NOW]))
         slope[:, LATER].sub_(pulled)
         return slope
 
 
+def rough_mean(weights: Tensor, chunk: Tensor) -> Tensor:
+    """Each cell's mean activity (cell, 1, 1) over a few samples from all through a chunk."""
+    stride = max(chunk.shape[-1] // ORIGIN_SAMPLES, 1)
+    return respond(weights, chunk[..., ::stride]).active.mean((1, 2), keepdim=True)
+
+
 def sum_moments(
-    weights: Tensor, fast_weights: Tensor, chunks: Sequence[Tensor]
+    weights: Tensor, chunks: Sequence[Tensor], origin: Tensor, dtype: torch.dtype
 ) -> tuple[Moments, list[Response]]:
-    """The first pass. Also returns the responses to as many of the first chunks as are worth keeping."""
-    moments, kept, room_bytes = None, [], KEPT_BYTES
-    for chunk in chunks:
-        response = respond(fast_weights, chunk)
-        moments = moments or Moments(response.active, like=weights)
-        moments.add(response.active)
+    """The first pass. Also returns the responses to as many of the first blocks as are worth keeping."""
+
+    def first_pass(block: Tensor) -> tuple[Moments, Response]:
+        response = respond(weights, block)
+        return moments_of(response.active, origin, dtype), response
+
+    total, kept, room_bytes = None, [], KEPT_BYTES
+    for moments, response in map_tensors(first_pass, blocks_of(chunks), weights.device):
+        total = moments if total is None else total.plus(moments)
         room_bytes -= response.drive.nbytes + response.active.nbytes
         if room_bytes >= 0:
             kept.append(response)
-    assert moments
-    return moments, kept
+    assert total
+    return total, kept
 
 
 def terms_and_gradient(
@@ -150,13 +169,19 @@ def terms_and_gradient(
 
     Each chunk is (input, time, sample). The gradient is shaped like the weights.
     """
-    fast_weights = weights.to(chunks[0].dtype)
-    moments, kept = sum_moments(weights, fast_weights, chunks)
+    first = chunks[0]
+    fast_weights = weights.to(first.dtype)
+    origin = rough_mean(fast_weights, first)
+    moments, kept = sum_moments(fast_weights, chunks, origin, weights.dtype)
     found = statistics_of(moments)
-    slope = Slope(found, moments.origin, decorrelation_weight)
+    slope = Slope(found, origin, decorrelation_weight)
+
+    def second_pass(block_and_response: tuple[Tensor, Response | None]) -> Tensor:
+        block, response = block_and_response
+        drive, active = response or respond(fast_weights, block)
+        return back_to_weights(slope.at(active).div_(active), drive, block)
 
     gradient = torch.zeros_like(weights).flatten(0, 1)
-    for index, chunk in enumerate(chunks):
-        drive, active = kept[index] if index < len(kept) else respond(fast_weights, chunk)
-        gradient += back_to_weights(slope.at(active).div_(active), drive, chunk)
-    return found.terms, gradient.view_as(weights) / moments.count
+    for part in map_tensors(second_pass, zip_longest(blocks_of(chunks), kept), weights.device):
+        gradient += part
+    return found.terms, gradient.view_as(weights) / moments.samples

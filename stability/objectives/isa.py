@@ -8,6 +8,8 @@ from collections.abc import Sequence
 import torch
 from torch import Tensor
 
+from ..model.products import product
+from ..model.threads import blocks_of, map_tensors
 from .base import Objective
 from .closed_form import NOW, respond
 
@@ -24,16 +26,23 @@ class Sparseness(Objective):
         return (now.mean() + later.mean()) / 2
 
     def evaluate(self, weights: Tensor, chunks: Sequence[Tensor]) -> tuple[Tensor, Tensor]:
-        total = weights.new_zeros(1)
-        gradient = torch.zeros_like(weights).flatten(0, 1)
-        count = 0
-        for chunk in chunks:
-            drive, active = respond(weights.to(chunk.dtype), chunk)
-            total += active.sum(dtype=total.dtype)
-            slope_by_drive = drive.div_(active).view(len(gradient), -1)
-            gradient += slope_by_drive @ chunk.flatten(1).T
-            count += active.numel()
-        return total / count, gradient.view_as(weights) / count
+        fast_weights = weights.to(chunks[0].dtype)
+
+        def sums_over(block: Tensor) -> tuple[int, Tensor, Tensor]:
+            drive, active = respond(fast_weights, block)
+            slope_by_drive = drive.div_(active).flatten(2).flatten(0, 1)
+            return (
+                active.numel(),
+                active.sum(dtype=weights.dtype),
+                product(slope_by_drive, block.flatten(1).T),
+            )
+
+        count, total, gradient = 0, weights.new_zeros(1), torch.zeros_like(weights)
+        for activities, summed, part in map_tensors(sums_over, blocks_of(chunks), weights.device):
+            count += activities
+            total += summed
+            gradient += part.view_as(weights)
+        return total / count, gradient / count
 
     def constrain(self, weights: Tensor) -> Tensor:
         """The nearest orthonormal subunits: those with every singular value set to 1."""

@@ -13,6 +13,8 @@ from capture import PatchSet
 from capture.support import Progress, silent
 
 from ..model.preprocessing import Preprocessing
+from ..model.products import product
+from ..model.threads import map_tensors
 from ..model.window import gaussian_window
 from ..settings import TrainSettings
 from .chunks import Chunks, room_bytes
@@ -86,7 +88,7 @@ def whiten_in_mirror(pixels: Tensor, preprocessing: Preprocessing, mirror: Mirro
     It is quicker to flip the basis than the pixels. A world flipped left to right also swaps the
     eyes: either change alone would negate the disparity.
     """
-    components = Preprocessing(mirror.flip(preprocessing.basis)).whiten(pixels)
+    components = Preprocessing(mirror.flip(preprocessing.basis)).whiten(pixels, product)
     return components.flip(-2) if mirror.left_right else components
 
 
@@ -168,14 +170,15 @@ def prepare(
     fast = Preprocessing(fast_basis, contrast_gain=bool(preprocessing.contrast_gain))
 
     add_noise = noise_adder(patch_sets, training, fast, settings, rng)
+    make = partial(make_chunk, patch_sets, preprocessing=fast, settings=settings)
 
     prepared = Prepared(preprocessing, Chunks(), Chunks())
     free_bytes, done = room_bytes(device), 0
     for chunks, members in ((prepared.training, training), (prepared.held_out, held_out)):
-        for samples in deal(members, rng):
-            chunk = add_noise(make_chunk(patch_sets, samples, fast, settings))
+        for clean in map_tensors(make, deal(members, rng), device):
+            chunk = add_noise(clean)
             free_bytes -= chunk.nbytes
             chunks.append(chunk, spill if free_bytes < 0 else None)
-            done += len(samples)
+            done += chunk.shape[-1]
             progress("Whitening", done, len(training))
     return prepared

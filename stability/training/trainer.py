@@ -28,6 +28,7 @@ from capture.support import (
 from ..model.history import Scores, TrainingRun
 from ..model.population import Population
 from ..model.preprocessing import Preprocessing
+from ..model.threads import torch_on_one_thread
 from ..objectives.base import Loss, Objective
 from ..objectives.sfa import QuadraticFeatures
 from ..settings import TrainSettings
@@ -43,6 +44,7 @@ CURVE_DECIMALS = 5
 MAX_QUADRATIC_COMPONENTS = 50  # an eye; the expansion then has 5,150 terms
 
 
+@torch_on_one_thread()
 def train(
     patches: Patches,
     settings: TrainSettings | None = None,
@@ -197,6 +199,7 @@ def named_curves(descent: Descent) -> dict[str, list[float]]:
     return dict(zip(descent.objective.terms, by_term.tolist()))
 
 
+@torch_on_one_thread()
 def train_quadratic_features(
     patches: Patches, settings: TrainSettings, *, seed: int = 0
 ) -> QuadraticFeatures:

@@ -23,6 +23,7 @@ from capture.support import (
 from ..model.history import UnitRun
 from ..model.population import Population
 from ..model.second_layer import SecondLayer, shares
+from ..model.threads import torch_on_one_thread
 from ..objectives.base import Objective
 from ..objectives.formula import objective
 from ..settings import UnitSettings
@@ -129,6 +130,7 @@ class Standardising(NamedTuple):
         return on_shares, weights[:, -1] - on_shares @ self.centre
 
 
+@torch_on_one_thread()
 def train_units(
     cells: Population | AnyPath,
     patches: PatchSet | AnyPath,

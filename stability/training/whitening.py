@@ -1,23 +1,46 @@
 """Fit the one matrix that removes a patch's mean, applies the window and whitens."""
 
+from collections.abc import Callable
+
 import torch
 from torch import Tensor
 
 from capture import InputError
+
+from ..model.products import product
+from ..model.threads import map_tensors
 
 RANK_TOLERANCE = 1e-4  # smaller singular values, as a share of the largest, are rounding
 OVERSAMPLING, POWER_STEPS = 30, 2  # of the randomised decomposition
 FAINT_SHARE = 0.01  # of the mean energy; fainter patches are mostly noise, and are not raised in full
 TINY = 1e-12
 FEWEST_COMPONENTS = 2
+BLOCK_PATCHES = 750
+
+
+def in_blocks(function: Callable[[Tensor], Tensor], rows: Tensor) -> list[Tensor]:
+    """A function of each block of the rows. The cores share them."""
+    return list(map_tensors(function, rows.split(BLOCK_PATCHES), rows.device))
+
+
+def projected(rows: Tensor, axes: Tensor) -> Tensor:
+    """`rows @ axes`"""
+    return torch.cat(in_blocks(lambda block: product(block, axes), rows))
+
+
+def power_step(rows: Tensor, axes: Tensor) -> Tensor:
+    """`rows.T @ rows @ axes`, made orthonormal."""
+    parts = in_blocks(lambda block: product(block.T, product(block, axes)), rows)
+    return torch.linalg.qr(sum(parts)).Q
 
 
 def leading_axes(rows: Tensor, count: int, generator: torch.Generator) -> tuple[Tensor, Tensor]:
     """Singular values and right vectors, without the shared generator that `svd_lowrank` uses."""
     axes = torch.randn(rows.shape[1], count, generator=generator)
     for _ in range(POWER_STEPS):
-        axes = torch.linalg.qr(rows.T @ (rows @ axes)).Q
-    _, strengths, turn = torch.linalg.svd(rows @ axes, full_matrices=False)
+        axes = power_step(rows, axes)
+    triangle = torch.linalg.qr(projected(rows, axes), mode="r").R  # it has the same singular values
+    _, strengths, turn = torch.linalg.svd(triangle, full_matrices=False)
     return strengths, axes @ turn.T
 
 
@@ -78,5 +101,5 @@ def fit_basis(
     # Fold the window and the removal of the mean into the filters.
     basis = whitening * taper
     basis -= torch.outer(basis.sum(1), averaging)
-    output_size = (pixels @ basis.T).square().mean().sqrt()
+    output_size = projected(pixels, basis.T).square().mean().sqrt()
     return (basis / output_size).unflatten(1, window.shape)

@@ -27,7 +27,11 @@ class Stock(Sampler):
     def moments(self, starts):
         return iter(starts.tolist())
 
-    def sample(self, moment, quota):
+    def find(self, moment, quota):
+        return moment, quota
+
+    def enter(self, find):
+        moment, quota = find
         place = moment - 10
         self.asked.append((place, quota))
         self.is_cut[moment] = self.stock[place] == CUT
@@ -85,7 +89,7 @@ def test_a_further_round_leaves_out_the_barren_moments():
     sampler = Stock([99, 0, 99, 99, 1])
     quotas = Quotas(sampler, 20)
     assert len(drawn(quotas)) == 20
-    assert sampler.asked == [(0, 4), (1, 4), (2, 8), (3, 4), (4, 4), (0, 1), (2, 1), (3, 1)]
+    assert sampler.asked == [(0, 4), (1, 4), (2, 4), (2, 4), (3, 4), (4, 4), (0, 1), (2, 1), (3, 1)]
     assert quotas.barren.tolist() == [False, True, False, False, True]
 
 

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 from planted_sites import in_order, moment_of, noise, sampler_of, sites_of, strip, survey_of
 
-from capture.patches import sampling
+from capture.patches import searching
 from capture.patches.selection import Fate
 
 
@@ -21,13 +21,13 @@ def tally(sampler):
 
 def batch_sizes(monkeypatch, name):
     """A list that fills with the number of sites in each call of one of the rule's tests."""
-    sizes, judge = [], getattr(sampling, name)
+    sizes, judge = [], getattr(searching, name)
 
     def counting(values, *others):
         sizes.append(len(values))
         return judge(values, *others)
 
-    monkeypatch.setattr(sampling, name, counting)
+    monkeypatch.setattr(searching, name, counting)
     return sizes
 
 
