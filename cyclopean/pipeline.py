@@ -3,16 +3,23 @@
 from typing import NamedTuple
 
 import analysis
+import analysis.layers
 import capture
 import stability
-from analysis.figures import RESULTS as ANALYSIS_RESULTS
-from analysis.figures import write_analysis
-from analysis.layers import RESULTS as LAYER_RESULTS
-from analysis.layers import write_layers
+import stability.training
+from analysis import figures
+from analysis.files import ANALYSIS_RESULTS, LAYER_RESULTS
 from capture.patches import plan_extraction
-from capture.support import AnyPath, Progress, check_progress, checked_settings, silent, writing
+from capture.support import (
+    AnyPath,
+    Progress,
+    check_progress,
+    checked_settings,
+    importing_meanwhile,
+    silent,
+    writing,
+)
 from capture.survey import Footage, as_sources, inputs_of
-from stability.training import choose_device
 
 CELLS, UNITS = "cells.npz", "units.npz"
 RESULTS = ("gallery.png", *ANALYSIS_RESULTS, CELLS)
@@ -74,12 +81,14 @@ def learn(
     if layers not in (1, 2):
         raise capture.InputError(f"layers must be 1 or 2, not {layers!r}.")
     train_settings = checked_settings(train_settings, stability.TrainSettings)
-    choose_device(train_settings.device)  # so that an absent one is found before the extraction
+    if train_settings.device not in ("auto", "cpu"):  # an absent one is found before the extraction
+        stability.training.choose_device(train_settings.device)
     sources = as_sources(footage)
     extraction = plan_extraction(sources, patch_settings, seed, allow_faults)
     names = RESULTS if layers == 1 else (UNITS, *LAYER_RESULTS, *RESULTS)
     with writing(output, names, force, inputs_of(sources), kind="learn") as workspace:
-        patches = extraction.write_stage(workspace.saved, progress)
+        with importing_meanwhile("torch"):
+            patches = extraction.write_stage(workspace.saved, progress)
         population = stability.train(
             patches, train_settings, seed=seed, workspace=workspace.saved, progress=progress
         )
@@ -93,8 +102,10 @@ def learn(
             settings = stability.UnitSettings(shuffle=train_settings.shuffle)
             units = stability.train_units(population, glances, settings, seed=seed, progress=progress)
             units.save(workspace.results / UNITS)
-            section = write_layers(units, measurements, workspace.results, seed=seed, progress=progress)
+            section = analysis.layers.write_layers(
+                units, measurements, workspace.results, seed=seed, progress=progress
+            )
         population.save(workspace.results / CELLS)
         analysis.save_figure(analysis.plot_gallery(measurements), workspace.results / "gallery.png")
-        write_analysis(measurements, workspace.results, second_layer=section)
+        figures.write_analysis(measurements, workspace.results, second_layer=section)
     return Run(population, measurements)

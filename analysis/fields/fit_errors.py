@@ -41,6 +41,12 @@ class Uncertainty(NamedTuple):
     bends: np.ndarray  # (fit, bend): how much of each the misfit holds
 
 
+def unknown(parameters: np.ndarray) -> Uncertainty:
+    """Blanks, for fits (fit, parameter) whose uncertainty nobody needs."""
+    count, estimated = parameters.shape
+    return Uncertainty(np.full((count, estimated, estimated), np.nan), np.full((count, len(BENDS)), np.nan))
+
+
 def influences(slopes: np.ndarray) -> np.ndarray:
     """(J'J)^-1 J', shaped (fit, parameter, value): the probes that turn noise into each parameter's error."""
     return np.linalg.pinv(slopes @ slopes.mT, hermitian=True, rtol=RANK_TOLERANCE) @ slopes

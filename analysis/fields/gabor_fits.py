@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import Self
 
 import numpy as np
@@ -9,13 +10,13 @@ import numpy as np
 from capture.support import map_ahead
 
 from .cells import Waves, without_mean
-from .fit_errors import BEND_SIGNS_AFTER_HALF_TURN, uncertainty
+from .fit_errors import BEND_SIGNS_AFTER_HALF_TURN, uncertainty, unknown
 from .gabor import COSINES, OWN, SHARED, SINES, P, bounds, evaluate, parameter_count, pointed
 from .gabor_solver import solve
 
 MIN_R_SQUARED = 0.5
 MIN_CONTRAST = 1e-6  # a field that varies by less than this share of its norm is blank
-BATCH_VALUES = 2**20  # in one batch's Jacobian
+BATCH_VALUES = 2**19  # in one batch's Jacobian
 
 
 @dataclass(frozen=True, eq=False)
@@ -83,7 +84,7 @@ def group_norm(fields: np.ndarray) -> np.ndarray:
     return np.sqrt((fields**2).sum((1, 2, 3)))
 
 
-def fit_batch(fields: np.ndarray, start: np.ndarray | None = None) -> GaborFits:
+def fit_batch(fields: np.ndarray, start: np.ndarray | None = None, with_errors: bool = True) -> GaborFits:
     """Fit as many groups (group, field, y, x) as memory holds at once, from parameters `start` if given."""
     norm = group_norm(without_mean(fields))
     blank = norm <= MIN_CONTRAST * group_norm(fields)
@@ -98,13 +99,16 @@ def fit_batch(fields: np.ndarray, start: np.ndarray | None = None) -> GaborFits:
     model = model.reshape(fields.shape)
     residual = fields - model
     r_squared = np.where(blank, np.nan, 1 - (residual**2).sum((1, 2, 3)))
-    covariance, bends = uncertainty(parameters, jacobian, residual)
+    covariance, bends = uncertainty(parameters, jacobian, residual) if with_errors else unknown(parameters)
     return GaborFits(parameters, covariance, r_squared, model * scale, bends, own_r_squared=r_squared)
 
 
-def fit_gabors(fields: np.ndarray) -> GaborFits:
-    """Fit groups of fields (group, field, y, x). Amplitudes are in units of each group's norm."""
+def fit_gabors(fields: np.ndarray, with_errors: bool = True) -> GaborFits:
+    """Fit groups of fields (group, field, y, x). Amplitudes are in units of each group's norm.
+
+    Their errors take as long again, and are blank unless they are asked for.
+    """
     values_a_group = fields[0].size * parameter_count(fields.shape[1])
     size = max(1, BATCH_VALUES // values_a_group)
     batches = (fields[start : start + size].astype(float) for start in range(0, len(fields), size))
-    return GaborFits.joined(map_ahead(fit_batch, batches))
+    return GaborFits.joined(map_ahead(partial(fit_batch, with_errors=with_errors), batches))

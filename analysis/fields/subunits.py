@@ -30,7 +30,7 @@ def canonical_subunits(filters: np.ndarray, fits: CellFits) -> np.ndarray:
 
 def separate_fits(filters: np.ndarray) -> Columns:
     """The shape, phase and R^2 of each field fitted alone, each shaped (cell, subunit, eye)."""
-    fits = fit_gabors(filters.reshape(-1, 1, *filters.shape[3:]))
+    fits = fit_gabors(filters.reshape(-1, 1, *filters.shape[3:]), with_errors=False)
     measures = {
         **shape_columns(fits),
         **blank_unless(fits.good, {"phase_rad": np.angle(fits.amplitudes[:, 0])}),

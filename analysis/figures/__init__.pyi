@@ -1,3 +1,2 @@
-from .report import RESULTS as RESULTS
 from .report import write_analysis as write_analysis
 from .sweep import plot_sweep as plot_sweep

@@ -7,6 +7,7 @@ import matplotlib
 import numpy as np
 from matplotlib import rcParams
 from matplotlib.axes import Axes
+from matplotlib.colors import Normalize
 from matplotlib.figure import Figure
 from matplotlib.image import AxesImage
 from matplotlib.patches import PathPatch
@@ -17,11 +18,11 @@ from capture.support import checked_settings, libraries_on_one_thread
 from stability.model import CellFile
 
 from ..fields.cells import Cells, as_cells
+from .blocky import BlockyImage
 from .gallery_cells import Selection, chosen_cells, drawing_order, tuning, value_labels
 from .gallery_layout import (
     BAR_GAP,
     BAR_WIDTH,
-    POINTS_AN_INCH,
     Fonts,
     Margins,
     Sheet,
@@ -33,7 +34,7 @@ from .gallery_layout import (
 )
 from .gallery_text import Lettering
 from .settings import GallerySettings
-from .style import figure_of, ink
+from .style import POINTS_AN_INCH, figure_of, ink
 
 if TYPE_CHECKING:
     from ..measures.measurements import Measurements
@@ -88,17 +89,11 @@ def draw_fields(ax: Axes, sheet: Sheet, filters: np.ndarray, colormap: str) -> A
         left, top = sheet.corner(place)
         block = blocks(cell)
         picture[top : top + block.shape[0], left : left + block.shape[1]] = block
-    extent = 0, sheet.width, sheet.height, 0
-    return ax.imshow(
-        picture,
-        colormap,
-        vmin=-1,
-        vmax=1,
-        aspect="equal",
-        interpolation="none",
-        origin="upper",
-        extent=extent,
-    )
+    image = BlockyImage(ax, cmap=colormap, norm=Normalize(-1, 1), interpolation="none", origin="upper")
+    image.set_data(picture)
+    image.set_extent((0, sheet.width, sheet.height, 0))
+    ax.set_aspect("equal")
+    return ax.add_image(image)
 
 
 def draw_frames(ax: Axes, sheet: Sheet) -> None:

@@ -8,7 +8,6 @@ import numpy as np
 
 from .style import SMALL_SHARE, font_pt, note_pt
 
-POINTS_AN_INCH = 72
 GAP_X, LABELLED_GAP_Y = 0.25, 0.45  # between cells, as shares of a field's width
 MIN_COLUMNS = 6
 TICK_SHARE = 0.7  # of `font.size`

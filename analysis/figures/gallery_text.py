@@ -10,8 +10,8 @@ from matplotlib.font_manager import FontProperties
 from matplotlib.text import Text
 from matplotlib.textpath import text_to_path
 
-from .gallery_layout import BAR_GAP, BAR_NUMBERS, BAR_WIDTH, LINE, POINTS_AN_INCH, Fonts, Sheet
-from .style import NOTE_INK, ink
+from .gallery_layout import BAR_GAP, BAR_NUMBERS, BAR_WIDTH, LINE, Fonts, Sheet
+from .style import NOTE_INK, POINTS_AN_INCH, ink
 
 SLACK = 1.1  # a renderer's text can be this much wider than its outline
 NUMBER_WEIGHT = "bold"

@@ -10,7 +10,7 @@ from capture import InputError
 
 from ..neurons.comparison import TuningComparison
 from ..neurons.distance import Shapes
-from .style import BLUE, GREY, note_pt, panels, tidy
+from .style import BLUE, GREY, note_pt, plain_panels, tidy
 
 # Each measure's label and bin edges. Larger values go into the last bin.
 MEASURES = {
@@ -50,7 +50,7 @@ def plot_comparison(
         raise InputError(
             f"plot_comparison takes what `compare_tuning` returns, not {type(comparison).__name__}."
         )
-    figure, axes = panels(axes, (10, 3), 1, len(MEASURES))
+    figure, axes = plain_panels(axes, (10, 3), 1, len(MEASURES))
     ours, theirs = comparison.shapes, comparison.reference
     for measure, (ax, (column, (quantity, edges))) in enumerate(zip(axes, MEASURES.items())):
         named = f"{comparison.name} ({len(theirs.values)})"

@@ -26,7 +26,7 @@ from .style import (
     ink,
     mark_synthetic,
     note_pt,
-    panels,
+    plain_panels,
     tidy,
 )
 
@@ -127,7 +127,7 @@ def plot_population(measured: Measurements, axes: Iterable[Axes] | None = None) 
     """
     if not isinstance(measured, Measurements):
         raise InputError(f"plot_population takes what `measure` returns, not {type(measured).__name__}.")
-    figure, axes = panels(axes, (11, 7.4), 3, 4)
+    figure, axes = plain_panels(axes, (11.6, 7.8), 3, 4)
     shown = []
     for ax, column in zip(axes, POPULATION_HISTOGRAMS):
         plot_histogram(measured[column], column, ax)
@@ -161,7 +161,7 @@ def plot_training(cells: Cells, axes: Iterable[Axes] | None = None) -> Figure:
     run = as_cells(cells).run
     if run is None:
         raise InputError("These cells came without a record of their training.")
-    figure, axes = panels(axes, (10, 2.8), 1, len(run.curves))
+    figure, axes = plain_panels(axes, (10, 2.8), 1, len(run.curves))
     for ax, (term, values) in zip(axes, run.curves.items()):
         ax.plot(values, color=BLUE, linewidth=1, label="each step's samples")
         if run.held_out:

@@ -10,6 +10,7 @@ from capture.support import AnyPath, Inputs, Progress, libraries_on_one_thread, 
 
 from ..fields.cells import Cells
 from ..fields.columns import defined
+from ..files import ANALYSIS_RESULTS, CURVES, GALLERY, NEURONS, PAGE, POPULATION, TABLE, TRAINING
 from ..measures.choosing import subject_of
 from ..measures.measurements import Measurements
 from ..measures.measuring import measure
@@ -25,15 +26,6 @@ from .pages import SMALLEST_PEAK, embedded_svg, signed_image, write_page
 from .population import plot_population, plot_training
 from .saving import save_figure
 from .style import mark_synthetic
-
-TABLE = "cells.csv"
-GALLERY = "gallery.pdf"
-POPULATION = "population.svg"
-TRAINING = "training.svg"
-PAGE = "report.html"
-CURVES = "curves.csv"
-NEURONS = "neurons.svg"
-RESULTS = (TABLE, CURVES, GALLERY, POPULATION, NEURONS, TRAINING, PAGE)
 
 ONE_FIELD = re.compile(r"subunit\d")  # the columns of a single field's fit, which the page leaves out
 CURVE_DECIMALS = 3
@@ -117,7 +109,7 @@ def write_analysis(
     neurons: Neurons | None = None,
     second_layer: dict[str, Any] | None = None,
 ) -> None:
-    """Write the files of `RESULTS`.
+    """Write the files of `ANALYSIS_RESULTS`.
 
     Parameters
     ----------
@@ -190,7 +182,7 @@ def analyze(
     """
     own = None if neurons is None else as_neurons(neurons)
     _, known = subject_of(cells, size_px)
-    names = [name for name in RESULTS if name != TRAINING or (known and known.run)]
+    names = [name for name in ANALYSIS_RESULTS if name != TRAINING or (known and known.run)]
     with staged_folder(output, names, force, Inputs.of_files(cells, neurons)) as scratch:
         measured = measure(cells, size_px, stimuli, seed=seed, progress=progress)
         write_analysis(measured, scratch, own)

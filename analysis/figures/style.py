@@ -27,6 +27,12 @@ PALETTE = (BLUE, RED, GREEN, ORANGE, PURPLE, SKY, GREY)
 # Of `font.size`, where the user has set no size for that kind of text.
 LABEL_SHARE, SMALL_SHARE = 0.9, 0.8
 NOTE_INK = 0.6
+POINTS_AN_INCH = 72
+
+# The room around a panel of `plain_grid`, in lines of its largest text.
+LEFT_LINES, BOTTOM_LINES, TOP_LINES = 5.0, 3.2, 2.0
+MOST_LINE = 0.12  # of a panel's side
+SIZE_KEYS = ("axes.labelsize", "axes.titlesize", "xtick.labelsize", "ytick.labelsize")
 
 
 def font_pt(key: str, share: float = 1) -> float:
@@ -71,6 +77,29 @@ def panels(
     if len(flat) != rows * columns:
         raise InputError(f"This plot needs {rows * columns} axes, not {len(flat)}.")
     return figures[0], flat
+
+
+def plain_grid(size_in: tuple[float, float], rows: int, columns: int) -> list[Axes]:
+    """A new figure's axes, with room for usual labels. Unlike a layout engine, it needs no trial drawing."""
+    figure = Figure(size_in)
+    figure.set_layout_engine("none")
+    line_in = max(font_pt(key) for key in SIZE_KEYS) / POINTS_AN_INCH
+    line_x, line_y = np.minimum(line_in / np.array(size_in), MOST_LINE / np.array([columns, rows]))
+    width, height = (1 - line_x) / columns, (1 - line_y) / rows  # a note may stand below
+    left, bottom, top = LEFT_LINES * line_x, BOTTOM_LINES * line_y, TOP_LINES * line_y
+    return [
+        figure.add_axes(
+            (column * width + left, 1 - (row + 1) * height + bottom, width - left, height - bottom - top)
+        )
+        for row, column in np.ndindex(rows, columns)
+    ]
+
+
+def plain_panels(
+    axes: Iterable[Axes] | None, size_in: tuple[float, float], rows: int, columns: int
+) -> tuple[Figure, list[Axes]]:
+    """As `panels`, but a new figure is a `plain_grid`."""
+    return panels(plain_grid(size_in, rows, columns) if axes is None else axes, size_in, rows, columns)
 
 
 def tidy(ax: Axes, xlabel: str, ylabel: str, title: str = "") -> None:

@@ -14,13 +14,13 @@ from stability.model import torch_on_one_thread
 from ..figures.pages import embedded_svg
 from ..figures.saving import save_figure
 from ..figures.style import BLUE, GREY, RED, mark_synthetic, note_pt, tidy
+from ..files import UNITS_FIGURE, UNITS_TABLE
 from ..measures.measurements import Measurements, median
 from ..measures.measuring import measure
 from ..stimuli.settings import StimulusSettings
 from ..tables import write_table
 from .scene_tuning import SceneTuning, scene_tuning
 
-TABLE, FIGURE = RESULTS = ("units.csv", "units.svg")
 STIMULI = StimulusSettings(noise_trials=10_000)  # the units' fields are not shown
 SHOWN = 5  # of each layer
 WELL_EXPLAINED = 0.4
@@ -90,7 +90,7 @@ def plot_layers(layers: list[Layer], synthetic: bool) -> Figure:
 def write_layers(
     units: SecondLayer, cells: Measurements, folder: Path, *, seed: int = 0, progress: Progress = silent
 ) -> dict[str, Any]:
-    """Measure a second layer, and write the files of `RESULTS`.
+    """Measure a second layer, and write the files of `LAYER_RESULTS`.
 
     Parameters
     ----------
@@ -115,7 +115,7 @@ def write_layers(
     footage = "; ".join(recording.name for recording in units.run.patches.recordings)
     table = measured.to_frame().assign(footage=footage, synthetic=units.run.patches.synthetic)
     table.insert(1, "explained_in_scenes", second.on_scenes.explained)
-    write_table(table.rename(columns={"cell": "unit"}), folder / TABLE)
-    save_figure(plot_layers([second, first], cells.cells.synthetic), folder / FIGURE)
+    write_table(table.rename(columns={"cell": "unit"}), folder / UNITS_TABLE)
+    save_figure(plot_layers([second, first], cells.cells.synthetic), folder / UNITS_FIGURE)
     summary = {"units": second.summary(), "cells": first.summary()}
-    return {"summary": summary, "run": units.run, "figure": embedded_svg(folder / FIGURE)}
+    return {"summary": summary, "run": units.run, "figure": embedded_svg(folder / UNITS_FIGURE)}

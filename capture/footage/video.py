@@ -42,7 +42,8 @@ def video_tracks(path: Path, settings: FootageSettings, one_only: bool = False) 
     with open_video(path) as container:
         check_version(path, container)
         listing = list_packets(path, container, [view.stream_in(container) for view in views], horizon)
-        return [VideoTrack(path, container, view, listing) for view in views]
+        decoders = 2 if one_only else len(views)
+        return [VideoTrack(path, container, view, listing, decoders) for view in views]
 
 
 def is_deep(frame: av.VideoFrame) -> bool:
@@ -52,9 +53,15 @@ def is_deep(frame: av.VideoFrame) -> bool:
 
 
 class VideoTrack(Track):
-    """One view in a video file whose packets have been listed. Opening it decodes its first frame."""
+    """One view in a video file whose packets have been listed. Opening it decodes its first frame.
 
-    def __init__(self, path: Path, container: InputContainer, view: View, listing: Listing) -> None:
+    It shares the cores with the other eye's track, if there are two `decoders`.
+    """
+
+    def __init__(
+        self, path: Path, container: InputContainer, view: View, listing: Listing, decoders: int
+    ) -> None:
+        self.decoders = decoders
         self.path = path.absolute()
         self.view = view
         self.name = printable(path.name)
@@ -118,7 +125,8 @@ class VideoTrack(Track):
     def _share_out(self, decoder: av.CodecContext, wanted: int) -> None:
         """Decode several frames at once, unless few are wanted. That can hide errors, so not past damage."""
         is_worth_it = wanted > MOST_DECODING_THREADS and not self.index.packet_stamps
-        decoder.thread_count = min(cores_at_hand(), MOST_DECODING_THREADS) if is_worth_it else 1
+        share = max(cores_at_hand() // self.decoders, 1)
+        decoder.thread_count = min(share, MOST_DECODING_THREADS) if is_worth_it else 1
         decoder.thread_type = "AUTO"
 
     def _decode(self, frames: Sequence[int]) -> Generator[av.VideoFrame, None, None]:
