@@ -2,15 +2,17 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
-from itertools import product
-from typing import Any, Literal
+from functools import partial
+from itertools import product, starmap
+from typing import Any, Literal, NamedTuple
 
 import numpy as np
 
 from capture import PatchSet, PatchSettings, Recording, StereoSource, extract
-from capture.support import Progress
+from capture.support import Progress, map_runs
 from capture.survey import Recipe
 from stability import TrainSettings, train
+from stability.model import torch_on_one_thread
 
 from ..fields.columns import Columns
 from ..measures.measuring import measure
@@ -19,6 +21,7 @@ from .settings import ReplicationSettings
 
 Condition = Literal["confidence", "random"]
 
+RUNS_AT_ONCE = 4  # each holds its patches in memory
 RECIPES: tuple[Recipe, ...] = ("poster", "default")
 CONDITIONS: tuple[Condition, ...] = ("confidence", "random")
 # What each control changes in training. All learn from the poster recipe's confidence patches.
@@ -41,29 +44,57 @@ def groups_to_train(recipe: Recipe, condition: Condition) -> dict[str, dict[str,
     return {recipe: {}}
 
 
+class Run(NamedTuple):
+    """What one set of patches is cut with."""
+
+    seed: int
+    recipe: Recipe
+    condition: Condition
+
+
+class Outcome(NamedTuple):
+    """What came of one set of patches."""
+
+    lean: float
+    recordings: tuple[Recording, ...]
+    tables: dict[str, Columns]  # of each group that learned from them
+
+
+def make_run(
+    sources: Sequence[StereoSource], settings: ReplicationSettings, run: Run, progress: Progress
+) -> Outcome:
+    cutting = PatchSettings(recipe=run.recipe, samples=settings.samples, condition=run.condition)
+    patches = extract(sources, cutting, seed=run.seed, progress=progress)
+    tables = {}
+    for group, changes in groups_to_train(run.recipe, run.condition).items():
+        training = TrainSettings(cells=settings.cells, **changes)
+        population = train(patches, training, seed=run.seed, progress=progress)
+        tables[group] = measure(population, seed=run.seed, progress=progress).table
+    return Outcome(patch_lean(patches), patches.recordings, tables)
+
+
+@torch_on_one_thread()
 def gather_evidence(
     sources: Sequence[StereoSource], settings: ReplicationSettings, seed: int, progress: Progress
 ) -> tuple[dict[str, Evidence], tuple[Recording, ...]]:
     """The evidence of each recipe and control, and the footage as the poster recipe found it."""
+    runs = list(starmap(Run, product(range(seed, seed + settings.seeds), RECIPES, CONDITIONS)))
+    make = partial(make_run, sources, settings)
+    outcomes = map_runs(make, runs, RUNS_AT_ONCE, "Training and measuring", progress)
+
     tables: dict[tuple[str, Condition], list[Columns]] = defaultdict(list)
     leans: dict[Recipe, list[float]] = defaultdict(list)
     recordings = {}
-    runs = list(product(range(seed, seed + settings.seeds), RECIPES, CONDITIONS))
-    for done, (run_seed, recipe, condition) in enumerate(runs):
-        progress("Training and measuring", done, len(runs))
-        cutting = PatchSettings(recipe=recipe, samples=settings.samples, condition=condition)
-        patches = extract(sources, cutting, seed=run_seed)
-        if condition == "confidence":
-            leans[recipe].append(patch_lean(patches))
-            recordings[recipe] = patches.recordings
-        for group, changes in groups_to_train(recipe, condition).items():
-            population = train(patches, TrainSettings(cells=settings.cells, **changes), seed=run_seed)
-            tables[group, condition].append(measure(population, seed=run_seed).table)
-        del patches  # or two sets would be held while the next is cut
+    for run, outcome in zip(runs, outcomes):
+        if run.condition == "confidence":
+            leans[run.recipe].append(outcome.lean)
+            recordings[run.recipe] = outcome.recordings
+        for group, table in outcome.tables.items():
+            tables[group, run.condition].append(table)
 
     evidence = {}
     for group in (*RECIPES, *CONTROLS):
-        recipe = "default" if group == "default" else "poster"
+        recipe: Recipe = "default" if group == "default" else "poster"
         evidence[group] = Evidence(
             confidence=tables[group, "confidence"],
             random=tables[group, "random"],

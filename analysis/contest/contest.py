@@ -1,14 +1,21 @@
 """Give every method the same task, the same labels and its own short tuning."""
 
-import time
-from collections.abc import Sequence
-from typing import Any, NamedTuple
+from collections.abc import Callable, Sequence
+from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
-import torch
 
 from capture import InputError, PatchSet
-from capture.support import Progress, checked_seed, checked_settings, random_generator, silent
+from capture.support import (
+    Progress,
+    checked_seed,
+    checked_settings,
+    map_runs,
+    random_generator,
+    silent,
+    work_alone,
+)
+from stability.model import torch_on_one_thread
 
 from .methods import Classifier, Method, methods
 from .networks import Network
@@ -16,8 +23,12 @@ from .readout import within_1px
 from .results import WITHIN_1PX, Contest
 from .scenes import Scene
 from .settings import ContestSettings
+from .sharing import work_s
 from .task import Labelled, cut
 
+T = TypeVar("T")
+
+ENTRANTS_AT_ONCE = 8
 TEST_ITEMS, TUNING_LABELS = 3000, 1600
 FEWEST_LABELS, LABEL_FACTOR = 25, 4
 
@@ -61,36 +72,75 @@ class Attempt(NamedTuple):
 
 
 def attempt(
-    method: Method, options: dict[str, Any], seed: int, known: Labelled, test: Labelled, labels: Sequence[int]
+    method: Method,
+    options: dict[str, Any],
+    seed: int,
+    known: Labelled,
+    test: Labelled,
+    labels: Sequence[int],
+    progress: Progress = silent,
 ) -> Attempt:
     """Train a method on each number of labels, and score it on the test."""
-    rows = []
-    with torch.random.fork_rng(devices=[]):
-        torch.manual_seed(seed)
-        start_s = time.perf_counter()
-        prepared = method.prepare(seed, **options)
-        unlabelled_s = time.perf_counter() - start_s
-        known_features = prepared.encode(known)
-        test_features = prepared.encode(test)
-        for count in labels:
-            start_s = time.perf_counter()
-            predictor = prepared.fit(known_features[:count], known.disparity_px[:count])
-            training_s = unlabelled_s + time.perf_counter() - start_s
-            estimates_px = predictor(test_features)
-            error_px = abs(estimates_px - test.disparity_px).mean()
-            rows.append([within_1px(estimates_px, test.disparity_px), error_px, training_s])
+    rows: list[list[float]] = []
+    start_s = work_s()
+    prepared = method.prepare(seed, **options)
+    unlabelled_s = work_s() - start_s
+    known_features = prepared.encode(known)
+    test_features = prepared.encode(test)
+    for count in labels:
+        progress("Comparing", len(rows), len(labels))
+        start_s = work_s()
+        predictor = prepared.fit(known_features[:count], known.disparity_px[:count])
+        training_s = unlabelled_s + work_s() - start_s
+        estimates_px = predictor(test_features)
+        error_px = abs(estimates_px - test.disparity_px).mean()
+        rows.append([within_1px(estimates_px, test.disparity_px), error_px, training_s])
     return Attempt(np.array(rows), predictor.network if isinstance(predictor, Classifier) else None)
 
 
-def tune(method: Method, seed: int, known: Labelled, unseen: Labelled) -> dict[str, Any]:
+def tune(
+    method: Method, seed: int, known: Labelled, unseen: Labelled, progress: Progress = silent
+) -> dict[str, Any]:
     """The method's options that put most estimates within 1 px."""
     if len(method.options) == 1:
         return method.options[0]
 
     def mark(options: dict[str, Any]) -> float:
-        return attempt(method, options, seed, known, unseen, [len(known.wide)]).scores[0, WITHIN_1PX]
+        return attempt(method, options, seed, known, unseen, [len(known.wide)], progress).scores[
+            0, WITHIN_1PX
+        ]
 
     return max(method.options, key=mark)
+
+
+def for_each(
+    entrants: dict[str, Method], work: Callable[[str, Progress], T], stage: str, progress: Progress
+) -> dict[str, T]:
+    """Do some work for every entrant's name. Each has one core, so that their times can be compared."""
+
+    def on_one_core(name: str, progress: Progress) -> T:
+        work_alone()
+        with torch_on_one_thread():
+            return work(name, progress)
+
+    return dict(zip(entrants, map_runs(on_one_core, list(entrants), ENTRANTS_AT_ONCE, stage, progress)))
+
+
+def play_round(
+    entrants: dict[str, Method],
+    chosen: dict[str, dict[str, Any]],
+    task: tuple[Labelled, Labelled],
+    seed: int,
+    progress: Progress,
+) -> dict[str, Attempt]:
+    """Every entrant's attempt at one seed's task, with its chosen options."""
+    known, test = task
+    labels = label_counts(len(known.wide))
+
+    def play(name: str, progress: Progress) -> Attempt:
+        return attempt(entrants[name], chosen[name], seed, known, test, labels, progress)
+
+    return for_each(entrants, play, f"Comparing, with seed {seed}", progress)
 
 
 def check_inputs(patches: object, scenes: object) -> None:
@@ -103,6 +153,7 @@ def check_inputs(patches: object, scenes: object) -> None:
         raise InputError("The scenes must be a list of one or more, as `load_scenes` returns it.")
 
 
+@torch_on_one_thread()
 def run_contest(
     patches: PatchSet,
     scenes: list[Scene],
@@ -140,17 +191,18 @@ def run_contest(
     labels = label_counts(settings.labels)
     tuning_task = draw_task(scenes, TUNING, min(TUNING_LABELS, settings.labels), patches.size_px, seed)
     entrants = methods(patches, settings.cells, glances)
-    scores, chosen, networks = {}, {}, {}
-    for done, (name, method) in enumerate(entrants.items()):
-        progress("Comparing", done, len(entrants))
-        chosen[name] = tune(method, seed, *tuning_task)
-        runs = []
-        for run_seed in range(seed, seed + settings.seeds):
-            known, test = draw_task(scenes, TESTING, settings.labels, patches.size_px, run_seed)
-            runs.append(attempt(method, chosen[name], run_seed, known, test, labels))
-        scores[name] = np.array([run.scores for run in runs])
-        if runs[0].network is not None:
-            networks[name] = runs[0].network
+    chosen = for_each(
+        entrants,
+        lambda name, progress: tune(entrants[name], seed, *tuning_task, progress),
+        "Tuning",
+        progress,
+    )
+    rounds = []
+    for run_seed in range(seed, seed + settings.seeds):
+        task = draw_task(scenes, TESTING, settings.labels, patches.size_px, run_seed)
+        rounds.append(play_round(entrants, chosen, task, run_seed, progress))
+    scores = {name: np.array([each[name].scores for each in rounds]) for name in entrants}
+    networks = {name: first.network for name, first in rounds[0].items() if first.network is not None}
     contest = Contest(
         scores=scores,
         kinds={name: method.kind for name, method in entrants.items()},

@@ -12,6 +12,7 @@ from capture import InputError
 from capture.support import AnyPath, as_numbers, checked_seed, existing, staged_file
 from capture.vision import MAX_AREA_PX, EyeAgreement, Geometry, halvings_to, resize
 from stability import Population
+from stability.model import torch_on_one_thread
 
 from ..fields.cells import Cells, as_cells
 from ..measures.measurements import median
@@ -139,6 +140,7 @@ def at_full_size(grid_px: np.ndarray, shape: tuple[int, ...], scale: float) -> n
     return cv2.remap(grid_px, x, y, cv2.INTER_NEAREST, borderMode=cv2.BORDER_REPLICATE) / scale
 
 
+@torch_on_one_thread()
 def disparity_map(
     cells: Cells,
     left: Picture,

@@ -4,6 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
 from typing import Any, NamedTuple
+from weakref import WeakKeyDictionary
 
 import cv2
 import numpy as np
@@ -12,7 +13,6 @@ from torch import Tensor
 
 from capture import PatchSet
 from capture.support import random_generator
-from stability import TrainSettings, train
 
 from ..curriculum.schedules import Curriculum
 from . import supervised, unsupervised
@@ -24,6 +24,9 @@ SGBM_BLOCKS_PX = (3, 5, 9)
 SGBM_LOWEST_PX, SGBM_SEARCHED_PX = -REACH_PX - 4, 32
 SGBM_STEP_COST, SGBM_JUMP_COST = 8, 32  # for each pixel of the block, as OpenCV advises
 SGBM_UNITS_A_PX = 16
+
+BATCH = 256
+ENERGIES: WeakKeyDictionary[Labelled, Tensor] = WeakKeyDictionary()
 
 Predictor = Callable[[Any], np.ndarray]  # from features to disparities in pixels
 
@@ -67,29 +70,37 @@ def fit_network(
     return Classifier(scorer, network.requires_grad_(False))
 
 
-def without_labels(
-    make: Callable[..., unsupervised.Encoder], patches: PatchSet, cells: int, seed: int, **options: Any
-) -> Prepared:
+def without_labels(make: Callable[..., unsupervised.Encoder], seed: int, **options: Any) -> Prepared:
     """Features that are learned from the footage, behind the shared read-out."""
-    encoder = make(patches, cells, seed, **options)
-    return Prepared(lambda items: encoder(items.patches), fit_linear)
+    encoder = make(seed, **options)
+    return Prepared(lambda items: in_batches(encoder, items.patches), fit_linear)
+
+
+def in_batches(encoder: unsupervised.Encoder, patches: np.ndarray) -> Tensor:
+    """An encoder's features (item, ...), with no more patches at a time than stay in the cache."""
+    return torch.cat([encoder(batch) for batch in np.split(patches, range(BATCH, len(patches), BATCH))])
+
+
+def energies_of(items: Labelled) -> Tensor:
+    """What all the curriculum models see. It is kept for as long as the items are."""
+    if items not in ENERGIES:
+        ENERGIES[items] = in_batches(
+            lambda batch: supervised.phase_energies(torch.tensor(batch).float()), items.patches
+        )
+    return ENERGIES[items]
 
 
 def curriculum_model(curriculum: Curriculum, size_px: int, seed: int, **options: Any) -> Prepared:
     """Fixed energy filters, behind a network that meets their bands in stages."""
     fit = partial(supervised.fit_curriculum, curriculum, size_px, rng=random_generator(seed), **options)
-
-    def encode(items: Labelled) -> Tensor:
-        return supervised.phase_energies(torch.tensor(items.patches).float())
-
-    return Prepared(encode, partial(fit_network, fit))
+    return Prepared(energies_of, partial(fit_network, fit))
 
 
-def labelled_cells(patches: PatchSet, cells: int, seed: int, **options: Any) -> Prepared:
+def labelled_cells(learned: unsupervised.Learned, seed: int, **options: Any) -> Prepared:
     """Energy cells that learn from labels, behind the preprocessing that the stability cells have."""
-    preprocessing = train(patches, TrainSettings(cells=2, max_steps=0), seed=seed).preprocessing
-    fit = partial(supervised.fit_cells, preprocessing, cells, **options)
-    return Prepared(lambda items: preprocessing(items.patches), partial(fit_network, fit))
+    preprocessing = learned.population(seed, max_steps=0).preprocessing
+    fit = partial(supervised.fit_cells, preprocessing, learned.cells, rng=random_generator(seed), **options)
+    return Prepared(lambda items: in_batches(preprocessing, items.patches), partial(fit_network, fit))
 
 
 def sgbm(seed: int, block: int) -> Prepared:
@@ -120,15 +131,13 @@ def methods(patches: PatchSet, cells: int, glances: PatchSet | None = None) -> d
 
     The second layer enters only if there are `glances` for it to learn from.
     """
+    learned = unsupervised.Learned(patches, cells, glances)
     entrants = {}
-    for name, (make, options) in unsupervised.ENTRANTS.items():
-        entrants[name] = Method("unsupervised", partial(without_labels, make, patches, cells), options)
-    if glances is not None:
-        make = partial(unsupervised.learned_units, glances=glances)
-        entrants["units"] = Method("unsupervised", partial(without_labels, make, patches, cells), [{}])
+    for name, (make, options) in unsupervised.entrants(learned).items():
+        entrants[name] = Method("unsupervised", partial(without_labels, make), options)
     for name, curriculum in supervised.CURRICULA.items():
         prepare = partial(curriculum_model, curriculum, patches.size_px)
         entrants[name] = Method("supervised", prepare, supervised.OPTIONS)
-    entrants["supervised"] = Method("supervised", partial(labelled_cells, patches, cells), supervised.OPTIONS)
+    entrants["supervised"] = Method("supervised", partial(labelled_cells, learned), supervised.OPTIONS)
     entrants["sgbm"] = Method("classical", sgbm, [{"block": block} for block in SGBM_BLOCKS_PX])
     return entrants

@@ -9,7 +9,7 @@ from torch import Tensor
 
 from capture.support import random_generator
 from stability import Population
-from stability.model import activity
+from stability.model import activity, map_tensors
 
 from .readout import Readout, estimate_px, fit_readout, normalised, soft_targets
 from .scenes import Scene
@@ -31,7 +31,7 @@ def train_readout(population: Population, scenes: list[Scene], seed: int) -> Rea
     is_beyond = torch.from_numpy(abs(items.disparity_px) > REACH_PX + 0.5)[:, None]
     targets = torch.cat([soft_targets(items.disparity_px) * ~is_beyond, is_beyond], 1)
     chunks = np.array_split(items.patches, LABEL_CHUNKS)
-    features = torch.cat([normalised(population(chunk)) for chunk in chunks])
+    features = normalised(torch.cat(list(map_tensors(population, chunks, population.filters.device))))
     return fit_readout(features, targets)
 
 
@@ -98,10 +98,12 @@ def scan(
     reached_px = np.arange(STRIDE_PX * vergences[0] - REACH_PX, STRIDE_PX * vergences[-1] + REACH_PX + 1)
     is_ruled_out = strict & ((reached_px < np.floor(low_px)) | (reached_px > np.ceil(high_px)))
 
-    rows = []
-    for left, right in zip(patch_grid(eyes[0], size_px), patch_grid(eyes[1], size_px)):
+    def read_row(patches: tuple[np.ndarray, np.ndarray]) -> np.ndarray:
+        left, right = patches
         log_odds = pooled_log_odds(drive(left, 0), drive(right, 1), readout, vergences)
         log_odds[:, is_ruled_out] = NEVER_SEEN
         found_px = estimate_px(log_odds) + int(reached_px[0])
-        rows.append(np.where(log_odds.amax(1) > NO_MATCH, found_px, np.nan))
-    return np.array(rows, np.float32)
+        return np.where(log_odds.amax(1) > NO_MATCH, found_px, np.nan)
+
+    rows = zip(patch_grid(eyes[0], size_px), patch_grid(eyes[1], size_px))
+    return np.array(list(map_tensors(read_row, rows, filters.device)), np.float32)

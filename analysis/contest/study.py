@@ -2,7 +2,7 @@
 
 from capture import PatchSettings, extract
 from capture.support import AnyPath, Progress, checked_seed, checked_settings, silent, staged_folder
-from capture.survey import Footage, as_sources, inputs_of
+from capture.survey import Footage, as_sources, held_where_possible, inputs_of
 from stability import unit_patches
 
 from .contest import run_contest
@@ -53,8 +53,10 @@ def compare(
     with staged_folder(output, (NETWORKS, *RESULTS), force, inputs_of(sources)) as scratch:
         labelled = load_scenes(scenes)
         cutting = PatchSettings(samples=settings.samples)
-        patches = extract(sources, cutting, seed=seed, progress=progress)
-        glances = extract(sources, unit_patches(cutting), seed=seed, progress=progress)
+        held = list(held_where_possible(sources, progress))
+        patches = extract(held, cutting, seed=seed, progress=progress)
+        glances = extract(held, unit_patches(cutting), seed=seed, progress=progress)
+        del held  # to free its frames
         contest = run_contest(patches, labelled, settings, glances=glances, seed=seed, progress=progress)
         write_contest(contest, scratch)
         contest.save_networks(scratch / NETWORKS)

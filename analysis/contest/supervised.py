@@ -61,7 +61,8 @@ def phase_energies(patches: Tensor) -> Tensor:
     responses = torch.einsum("nep,lbqp->enlbq", pixels, vertical_gabors(patches.shape[-1]).to(pixels))
     left, right = torch.view_as_complex(responses.contiguous())[..., None]
     offsets = torch.exp(2j * torch.pi * torch.arange(PHASES, device=pixels.device) / PHASES)
-    energy = (left + right * offsets).abs().square()
+    summed = left + right * offsets
+    energy = summed.real.square() + summed.imag.square()
     return energy / (energy.mean(-1, keepdim=True) + ENERGY_FLOOR)
 
 
@@ -72,10 +73,27 @@ class Trained(NamedTuple):
     network: Network
 
 
-def fit_until_stale(model: Network, inputs: Tensor, targets: Tensor, rate: float, decay: float) -> None:
+def undrawn(inputs: int, outputs: int, bias: bool = True) -> nn.Linear:
+    """A layer with no weights yet. torch would draw them from a generator that all threads share."""
+    return nn.utils.skip_init(nn.Linear, inputs, outputs, bias)
+
+
+def draw_weights(network: Network, rng: np.random.Generator) -> None:
+    """Uniform within one over the root of a layer's inputs, as torch draws them."""
+    for layer in network.modules():
+        if isinstance(layer, nn.Linear):
+            for values in layer.parameters():
+                drawn = rng.uniform(-1, 1, values.shape) / np.sqrt(layer.in_features)
+                values.detach().copy_(torch.from_numpy(drawn))
+
+
+def fit_until_stale(
+    model: Network, inputs: Tensor, targets: Tensor, rng: np.random.Generator, rate: float, decay: float
+) -> None:
     """Train until the loss on a held-out fifth of the labels stops falling, and keep the best weights."""
     held = held_out_count(len(inputs))
-    optimiser = torch.optim.AdamW(model.parameters(), rate, weight_decay=decay)
+    known = len(inputs) - held
+    optimiser = torch.optim.AdamW(model.parameters(), rate, weight_decay=decay, fused=True)
     best_loss = np.inf
     best_weights = model.state_dict()
     stale_checks = 0
@@ -91,7 +109,7 @@ def fit_until_stale(model: Network, inputs: Tensor, targets: Tensor, rate: float
         if stale_checks == PATIENCE:
             break
         for _ in range(CHECK_EVERY):
-            batch = held + torch.randperm(len(inputs) - held)[:BATCH]
+            batch = held + torch.from_numpy(rng.choice(known, min(known, BATCH), replace=False))
             optimiser.zero_grad()
             functional.cross_entropy(model.scores(inputs[batch]), targets[batch]).backward()
             optimiser.step()
@@ -114,8 +132,8 @@ class SharedNetwork(Network):
     def __init__(self, size_px: int) -> None:
         super().__init__()
         self.size_px = size_px
-        self.hidden = nn.Linear(len(BANDS_2D_CPP) * PHASES, HIDDEN)
-        self.output = nn.Linear(HIDDEN, len(CLASSES_PX))
+        self.hidden = undrawn(len(BANDS_2D_CPP) * PHASES, HIDDEN)
+        self.output = undrawn(HIDDEN, len(CLASSES_PX))
         self.register_buffer("mean", torch.zeros(len(GRID_PX) ** 2, len(BANDS_2D_CPP), PHASES))
         self.register_buffer("spread", torch.ones(len(BANDS_2D_CPP) * PHASES))
 
@@ -141,10 +159,12 @@ def fit_curriculum(
 ) -> Trained:
     """Train one network through the stages, each until it is stale."""
     network = SharedNetwork(size_px)
+    draw_weights(network, rng)
     network.mean = energies.mean(0)
     network.spread = grouped(energies).std((0, 1)) + SPREAD_FLOOR
     for mask in curriculum.masks(energies.shape[1:], rng):
-        fit_until_stale(network, network.standardised(energies, torch.from_numpy(mask)), targets, rate, decay)
+        inputs = network.standardised(energies, torch.from_numpy(mask))
+        fit_until_stale(network, inputs, targets, rng, rate, decay)
     return Trained(lambda unseen: network.scores(network.standardised(unseen)), network)
 
 
@@ -155,8 +175,8 @@ class LabelledCells(Network):
         super().__init__()
         components, self.size_px, _ = preprocessing.basis.shape
         self.preprocessing = preprocessing
-        self.subunits = nn.Linear(EYES * components, SUBUNITS * cells, bias=False)
-        self.output = nn.Linear(cells, len(CLASSES_PX))
+        self.subunits = undrawn(EYES * components, SUBUNITS * cells, bias=False)
+        self.output = undrawn(cells, len(CLASSES_PX))
 
     def inputs(self, patches: Tensor) -> Tensor:
         return self.preprocessing(patches)
@@ -171,11 +191,18 @@ class LabelledCells(Network):
 
 
 def fit_cells(
-    preprocessing: Preprocessing, cells: int, inputs: Tensor, targets: Tensor, rate: float, decay: float
+    preprocessing: Preprocessing,
+    cells: int,
+    inputs: Tensor,
+    targets: Tensor,
+    rng: np.random.Generator,
+    rate: float,
+    decay: float,
 ) -> Trained:
     """Train `LabelledCells` on preprocessed patches (item, input)."""
     network = LabelledCells(preprocessing, cells)
-    fit_until_stale(network, inputs, targets, rate, decay)
+    draw_weights(network, rng)
+    fit_until_stale(network, inputs, targets, rng, rate, decay)
     return Trained(network.scores, network)
 
 
@@ -183,12 +210,11 @@ def from_arrays(arrays: Arrays) -> Network:
     """The inverse of `Network.as_arrays`."""
     state = {key: torch.tensor(value) for key, value in arrays.items()}
     size_px = int(state.pop("size_px"))
-    with torch.random.fork_rng(devices=[]):  # new layers draw weights, which are about to be replaced
-        if "subunits.weight" in state:
-            cells = state["output.weight"].shape[1]
-            network: Network = LabelledCells(Preprocessing(state["preprocessing.basis"].float()), cells)
-        else:
-            network = SharedNetwork(size_px)
+    if "subunits.weight" in state:
+        cells = state["output.weight"].shape[1]
+        network: Network = LabelledCells(Preprocessing(state["preprocessing.basis"].float()), cells)
+    else:
+        network = SharedNetwork(size_px)
     network.load_state_dict(state)
     return network.requires_grad_(False)
 

@@ -1,7 +1,8 @@
 """The task: patch pairs cut from scenes, each labelled with the disparity at its centre."""
 
 import math
-from typing import NamedTuple, Self
+from dataclasses import dataclass
+from typing import Self
 
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
@@ -15,7 +16,8 @@ MARGIN_PX = 20  # beside each patch, for a matcher that must search
 BANDS = 5  # a scene's horizontal bands, which share no pixel in either eye
 
 
-class Labelled(NamedTuple):
+@dataclass(frozen=True, eq=False)
+class Labelled:
     """Patch pairs, each with the disparity that is left at its centre."""
 
     wide: np.ndarray  # (item, eye, y, x), with a margin at both sides
@@ -28,7 +30,7 @@ class Labelled(NamedTuple):
         return self.wide[..., MARGIN_PX:-MARGIN_PX]
 
     def part(self, chosen: slice | np.ndarray) -> Self:
-        return type(self)(*(array[chosen] for array in self))
+        return type(self)(self.wide[chosen], self.disparity_px[chosen], self.places[chosen])
 
 
 def usable_sites(

@@ -1,6 +1,7 @@
 """The entrants that use no labels. Each turns patches (item, eye, y, x) into features."""
 
 from collections.abc import Callable
+from functools import partial
 from itertools import cycle, product
 from typing import Any, NamedTuple
 
@@ -12,6 +13,7 @@ from stability import Population, TrainSettings, train, train_quadratic_features
 
 from ..fields.gabor import gabor
 from .readout import normalised
+from .sharing import Shared
 from .task import REACH_PX
 
 BANK_ORIENTATIONS_DEG = (60, 90, 120)
@@ -28,15 +30,26 @@ def energy_features(population: Population) -> Encoder:
     return lambda patches: normalised(population(patches))
 
 
-def learned_cells(patches: PatchSet, cells: int, seed: int, **options: Any) -> Encoder:
-    """Energy cells, trained with these options of `TrainSettings`."""
-    return energy_features(train(patches, TrainSettings(cells=cells, **options), seed=seed))
+class Learned:
+    """What is learned from some patches, by populations of so many `cells`. Each is trained once."""
+
+    def __init__(self, patches: PatchSet, cells: int, glances: PatchSet | None) -> None:
+        self.patches, self.cells, self.glances = patches, cells, glances
+        self.population = Shared(partial(trained_cells, patches, cells))
+        self.slow_features = Shared(partial(slow_features, patches, cells))
+
+    def energy_cells(self, seed: int, **options: Any) -> Encoder:
+        """Energy cells, trained with these options of `TrainSettings`."""
+        return energy_features(self.population(seed, **options))
+
+    def units(self, seed: int) -> Encoder:
+        """A second layer on the default cells. The read-out sees its few units alone."""
+        assert self.glances is not None
+        return train_units(self.population(seed), self.glances, seed=seed)
 
 
-def learned_units(patches: PatchSet, cells: int, seed: int, glances: PatchSet) -> Encoder:
-    """A second layer on the default cells. The read-out sees its few units alone."""
-    first_layer = train(patches, TrainSettings(cells=cells), seed=seed)
-    return train_units(first_layer, glances, seed=seed)
+def trained_cells(patches: PatchSet, cells: int, seed: int, **options: Any) -> Population:
+    return train(patches, TrainSettings(cells=cells, **options), seed=seed)
 
 
 def slow_features(patches: PatchSet, cells: int, seed: int, **options: Any) -> Encoder:
@@ -45,9 +58,8 @@ def slow_features(patches: PatchSet, cells: int, seed: int, **options: Any) -> E
     return train_quadratic_features(patches, settings, seed=seed)
 
 
-def gabor_bank(patches: PatchSet, cells: int, seed: int, sd_px: float, phase_rad: float) -> Encoder:
+def gabor_bank(size_px: int, cells: int, seed: int, sd_px: float, phase_rad: float) -> Encoder:
     """Position-shifted energy cells that tile the disparities at three orientations and two frequencies."""
-    size_px = patches.size_px
     shifts_px = np.linspace(-BANK_REACH_PX, BANK_REACH_PX, cells)
     kinds = cycle(product(BANK_ORIENTATIONS_DEG, BANK_FREQUENCIES_CPP))
     fields = []
@@ -60,7 +72,7 @@ def gabor_bank(patches: PatchSet, cells: int, seed: int, sd_px: float, phase_rad
 
 
 class Entrant(NamedTuple):
-    """How an encoder is made from patches, a count of cells and a seed, and the options to choose from."""
+    """How an encoder is made from a seed, and the options to choose from."""
 
     make: Callable[..., Encoder]
     options: list[dict[str, Any]]
@@ -75,10 +87,16 @@ SFA_OPTIONS = [
 ]
 GABOR_OPTIONS = [{"sd_px": sd, "phase_rad": phase} for sd, phase in product((3.0, 5.0), (0.0, np.pi))]
 
-ENTRANTS = {
-    "stability": Entrant(learned_cells, [{}]),  # it plays with its defaults
-    "isa": Entrant(learned_cells, ISA_OPTIONS),
-    "sfa": Entrant(slow_features, SFA_OPTIONS),
-    "gabor": Entrant(gabor_bank, GABOR_OPTIONS),
-    "untrained": Entrant(learned_cells, [{"max_steps": 0}]),
-}
+
+def entrants(learned: Learned) -> dict[str, Entrant]:
+    """All of them by name. The second layer enters only if there are glances for it to learn from."""
+    found = {
+        "stability": Entrant(learned.energy_cells, [{}]),  # it plays with its defaults
+        "isa": Entrant(learned.energy_cells, ISA_OPTIONS),
+        "sfa": Entrant(learned.slow_features, SFA_OPTIONS),
+        "gabor": Entrant(partial(gabor_bank, learned.patches.size_px, learned.cells), GABOR_OPTIONS),
+        "untrained": Entrant(learned.energy_cells, [{"max_steps": 0}]),
+    }
+    if learned.glances is not None:
+        found["units"] = Entrant(learned.units, [{}])
+    return found

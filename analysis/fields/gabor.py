@@ -64,14 +64,14 @@ def gabor(
 
 def across_and_along(parameters: np.ndarray, shape: tuple[int, ...]) -> tuple[np.ndarray, np.ndarray]:
     """The u and the v of every pixel, each shaped (fit, 1, pixel)."""
-    x, y = map(np.ravel, pixel_positions(shape))
+    x, y = map(np.ravel, pixel_positions(shape, parameters.dtype.type))
     x0, y0, angle = parameters[:, [P.X, P.Y, P.ANGLE]].T[..., None, None]
     right, down = np.cos(angle), np.sin(angle)
     return (x - x0) * right + (y - y0) * down, (y - y0) * right - (x - x0) * down
 
 
 def evaluate(parameters: np.ndarray, shape: tuple[int, ...]) -> tuple[np.ndarray, np.ndarray]:
-    """The model (fit, field, pixel) and its Jacobian (fit, parameter, field, pixel)."""
+    """The model (fit, field, pixel) and its Jacobian (fit, parameter, field, pixel), in their type."""
     _, _, log_across, log_along, angle, log_frequency = parameters[:, SHARED].T[..., None, None]
     cosine = parameters[:, COSINES, None]
     sine = parameters[:, SINES, None]
@@ -84,7 +84,7 @@ def evaluate(parameters: np.ndarray, shape: tuple[int, ...]) -> tuple[np.ndarray
     exponent = -0.5 * (u * u_over_variance + v * v_over_variance)
     envelope = np.exp(np.maximum(exponent, LOWEST_EXPONENT))
     radians_a_pixel = 2 * np.pi * np.exp(log_frequency)
-    carrier_rad = (radians_a_pixel * u).astype(np.float32)  # whose trigonometry is several times quicker
+    carrier_rad = (radians_a_pixel * u).astype(np.float32, copy=False)  # whose trigonometry is quicker
     even = envelope * np.cos(carrier_rad)
     odd = envelope * np.sin(carrier_rad)
     wave = cosine * even + sine * odd
@@ -95,7 +95,7 @@ def evaluate(parameters: np.ndarray, shape: tuple[int, ...]) -> tuple[np.ndarray
     by_v = -wave * v_over_variance
 
     _, fields, pixels = wave.shape
-    jacobian = np.zeros((*parameters.shape, fields, pixels))
+    jacobian = np.zeros((*parameters.shape, fields, pixels), parameters.dtype)
     jacobian[:, P.X] = by_v * down - by_u * right
     jacobian[:, P.Y] = -by_u * down - by_v * right
     jacobian[:, P.LOG_SD_ACROSS] = wave * (u * u_over_variance)

@@ -2,10 +2,13 @@
 
 import numpy as np
 
+from capture.support import map_ahead
+
 from ..fields.cells import interocular_correlation
 from ..fields.columns import Columns, blank_unless
 from ..physiology.peaks import peak_position
 
+BATCH_CELLS = 16
 MIN_SURFACE_PEAK = 0.3  # a lower peak, as a share of the baseline energy, is given no position
 
 
@@ -16,7 +19,11 @@ def disparity_surface(filters: np.ndarray, reach_px: int) -> np.ndarray:
     rows = slice(height - rise_px, height + rise_px + 1)
     columns = slice(width - run_px, width + run_px + 1)
     peaks = abs(filters).max((1, 2, 3, 4), keepdims=True)
-    return interocular_correlation(filters / np.where(peaks > 0, peaks, 1))[:, rows, columns]
+    scaled = filters / np.where(peaks > 0, peaks, 1)
+    batches = np.split(scaled, range(BATCH_CELLS, len(scaled), BATCH_CELLS))
+    return np.concatenate(
+        [surfaces[:, rows, columns].copy() for surfaces in map_ahead(interocular_correlation, batches)]
+    )
 
 
 def from_middle(curves: np.ndarray) -> np.ndarray:

@@ -7,7 +7,7 @@ import numpy as np
 from capture import InputError, PatchSettings, StereoSource
 from capture.footage import chosen_pairs
 from capture.patches import Grounds, View, is_in_view, prepare_view
-from capture.support import Progress, check_progress, random_generator, silent
+from capture.support import Progress, check_progress, libraries_on_one_thread, random_generator, silent
 from capture.survey import Recipe, Survey
 from capture.vision import MAX_AREA_PX, halvings_to
 from stability import Population
@@ -114,6 +114,7 @@ def fill_frame(maps: ResponseMaps, view: View, places: np.ndarray, model: Checke
         maps.vergence_px[frame, rows, columns] = vergence_px
 
 
+@libraries_on_one_thread()
 def response_maps(
     model: "Model | Cells",
     left: Picture | StereoSource,

@@ -6,6 +6,7 @@ from .cluster import Cluster as Cluster
 from .cluster import finished_soon as finished_soon
 from .concurrency import cores_at_hand as cores_at_hand
 from .concurrency import map_ahead as map_ahead
+from .concurrency import work_alone as work_alone
 from .cores import libraries_on_one_thread as libraries_on_one_thread
 from .folders import visible as visible
 from .importing import importing_meanwhile as importing_meanwhile

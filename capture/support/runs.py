@@ -54,7 +54,7 @@ def map_runs(
     run: Callable[[T, Progress], U], items: Sequence[T], most: int, stage: str, progress: Progress
 ) -> list[U]:
     """`run(item, progress)` for each item, up to `most` at once. The results are in the items' order."""
-    results = []
+    results: list[U] = []
     with Threads(min(most, len(items))) as threads:
         for future in [threads.submit(run, item) for item in items]:
             progress(stage, len(results), len(items))

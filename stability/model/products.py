@@ -5,7 +5,7 @@ from torch import Tensor
 
 
 def product(first: Tensor, second: Tensor) -> Tensor:
-    """`first @ second`, with no gradient. In float32, numpy's BLAS is up to twice as quick as torch's."""
-    if first.is_cpu and first.dtype == torch.float32:
+    """`first @ second`, with no gradient. On a processor, numpy's BLAS is up to twice as quick as torch's."""
+    if first.is_cpu and first.dtype != torch.bfloat16:
         return torch.from_numpy(first.detach().numpy() @ second.detach().numpy())
     return first @ second

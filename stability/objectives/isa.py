@@ -13,6 +13,8 @@ from ..model.threads import blocks_of, map_tensors
 from .base import Objective
 from .closed_form import NOW, respond
 
+ORTHONORMALISING_ROUNDS = 32  # enough for singular values down to 1e-4 of the largest
+
 
 class Sparseness(Objective):
     """The least mean activity, with orthonormal subunits. It makes no use of the order of time.
@@ -31,11 +33,8 @@ class Sparseness(Objective):
         def sums_over(block: Tensor) -> tuple[int, Tensor, Tensor]:
             drive, active = respond(fast_weights, block)
             slope_by_drive = drive.div_(active).flatten(2).flatten(0, 1)
-            return (
-                active.numel(),
-                active.sum(dtype=weights.dtype),
-                product(slope_by_drive, block.flatten(1).T),
-            )
+            part = product(slope_by_drive, block.flatten(1).T)
+            return active.numel(), active.sum(dtype=weights.dtype), part
 
         count, total, gradient = 0, weights.new_zeros(1), torch.zeros_like(weights)
         for activities, summed, part in map_tensors(sums_over, blocks_of(chunks), weights.device):
@@ -47,6 +46,8 @@ class Sparseness(Objective):
     def constrain(self, weights: Tensor) -> Tensor:
         """The nearest orthonormal subunits: those with every singular value set to 1."""
         rows = super().constrain(weights).flatten(0, 1)
+        if not rows.is_cpu:
+            return orthonormal_by_products(rows).reshape_as(weights)
         left, _, right = torch.linalg.svd(rows, full_matrices=False)
         return (left @ right).view_as(weights)
 
@@ -67,6 +68,19 @@ class Sparseness(Objective):
         turned = (turn @ drive.flatten(0, 1)).view_as(drive)
         order = best_trades(trade_costs(turned), cells=weights.shape[1])
         return turn[order]
+
+
+def orthonormal_by_products(rows: Tensor) -> Tensor:
+    """The same as by decomposition, for which a card would wait for the host: Newton-Schulz iteration.
+
+    Each round takes every singular value s, from at most 1, to s (3 - s^2) / 2.
+    """
+    if len(rows) > rows.shape[1]:
+        return orthonormal_by_products(rows.T).T
+    rows = rows / torch.linalg.matrix_norm(rows @ rows.T).sqrt()
+    for _ in range(ORTHONORMALISING_ROUNDS):
+        rows = torch.addmm(rows, rows @ rows.T, rows, beta=3 / 2, alpha=-1 / 2)
+    return rows
 
 
 def sparsest_turn(drive: Tensor) -> Tensor:

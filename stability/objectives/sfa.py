@@ -5,13 +5,15 @@ That is a constraint here, where the poster's objective makes it a penalty. `Slo
 mixtures of energy cells. `QuadraticFeatures` is the classical form, over all quadratic functions.
 """
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 import numpy as np
 import torch
 from torch import Tensor
 
 from ..model.preprocessing import Preprocessing
+from ..model.products import product
+from ..model.threads import map_tensors
 from .base import Objective
 
 RIDGE = 1e-4  # of the mean variance; keeps the loss finite while two cells are alike
@@ -36,21 +38,24 @@ class Slowness(Objective):
 
 def expand(inputs: Tensor) -> Tensor:
     """Inputs (input, ...), followed by the product of every two."""
-    first, second = torch.triu_indices(len(inputs), len(inputs))
-    return torch.cat([inputs, inputs[first] * inputs[second]])
+    return torch.cat([inputs, *(inputs[first] * inputs[first:] for first in range(len(inputs)))])
 
 
-def expanded_moments(chunks: Iterable[Tensor]) -> tuple[Tensor, Tensor, Tensor]:
+def expanded_sums(chunk: Tensor) -> list[Tensor]:
+    """Of one chunk's expanded inputs: the sums and products at the first time, and the change's products."""
+    now, later = (expand(inputs) for inputs in chunk.unbind(1))
+    step = later - now
+    return [now.sum(1), product(now, now.T), product(step, step.T)]
+
+
+def expanded_moments(chunks: Sequence[Tensor]) -> tuple[Tensor, Tensor, Tensor]:
     """Of the expanded inputs: the mean and covariance at the first time, and the summed squared change."""
-    total = products = change = torch.zeros((), dtype=torch.float64)
-    samples = 0
-    for chunk in chunks:
-        now, later = expand(chunk).unbind(1)
-        step = later - now
-        total = total + now.sum(1).double()
-        products = products + (now @ now.T).double()
-        change = change + (step @ step.T).double()
-        samples += now.shape[1]
+    parts = map_tensors(expanded_sums, chunks, chunks[0].device)
+    total, products, change = sums = [first.double() for first in next(parts)]
+    for part in parts:
+        for summed, more in zip(sums, part):
+            summed += more
+    samples = sum(chunk.shape[-1] for chunk in chunks)
     mean = total / samples
     return mean, products / samples - torch.outer(mean, mean), change
 
@@ -60,7 +65,7 @@ def slowest_mixtures(covariance: Tensor, change: Tensor, count: int) -> Tensor:
     variances, axes = torch.linalg.eigh(covariance)
     kept = variances > RANK_TOLERANCE * variances[-1]
     whitening = axes[:, kept] / variances[kept].sqrt()
-    _, slowest_first = torch.linalg.eigh(whitening.T @ change @ whitening)
+    _, slowest_first = torch.linalg.eigh(product(whitening.T, product(change, whitening)))
     return whitening @ slowest_first[:, :count]
 
 
@@ -82,7 +87,7 @@ class QuadraticFeatures(torch.nn.Module):
 
     def __init__(self, preprocessing: Preprocessing, chunks: Iterable[Tensor], count: int) -> None:
         super().__init__()
-        mean, covariance, change = expanded_moments(chunks)
+        mean, covariance, change = expanded_moments(list(chunks))
         self.preprocessing = preprocessing
         self.register_buffer("mean", mean.float())
         self.register_buffer("weights", slowest_mixtures(covariance, change, count).float())

@@ -8,8 +8,6 @@ import numpy as np
 import torch
 from torch import Tensor
 
-RESIDENT_BYTES = 2**29
-
 
 class Chunks(Sequence[Tensor]):
     """A sequence of tensors (input, time, sample), each fetched when it is asked for."""
@@ -49,8 +47,3 @@ class Chunks(Sequence[Tensor]):
             return stored.view(dtype).view(shape).to(device)
 
         self.fetchers.append(fetch)
-
-
-def room_bytes(device: torch.device) -> int:
-    """How much memory the chunks may take on a device."""
-    return torch.cuda.mem_get_info(device)[0] // 2 if device.type == "cuda" else RESIDENT_BYTES

@@ -17,8 +17,8 @@ from ..model.products import product
 from ..model.threads import map_tensors
 from ..model.window import gaussian_window
 from ..settings import TrainSettings
-from .chunks import Chunks, room_bytes
-from .devices import choose_device, product_dtype
+from .chunks import Chunks
+from .devices import RESIDENT_BYTES, Place, product_dtype
 from .holdout import split_by_time
 from .noise import noise_sds, with_noise
 from .scales import joined, window_sds_px
@@ -31,6 +31,7 @@ BASIS_SAMPLES = 3000
 # with one from another block and another time.
 SHUFFLE_SHARE = 9 / 16
 RIGHT_EYE = LATER = 1
+PROCESSOR = Place(torch.device("cpu"), RESIDENT_BYTES)
 
 
 class Mirror(NamedTuple):
@@ -157,15 +158,16 @@ def prepare(
     preprocessing: Preprocessing | None = None,
     spill: IO[bytes] | None = None,
     progress: Progress = silent,
+    place: Place = PROCESSOR,
 ) -> Prepared:
     """Preprocess all the samples under resolved settings, by `preprocessing` or by one fitted here.
 
-    Those that do not fit the device go to the file `spill`, if there is one.
+    Those that do not fit the `place` go to the file `spill`, if there is one.
     """
     training, held_out = np.hstack([split_by_time(patches) for patches in patch_sets])
     if preprocessing is None:
         preprocessing = fit_preprocessing(patch_sets, training, settings, rng)
-    device = choose_device(settings.device)
+    device = place.device
     fast_basis = preprocessing.basis.to(device, product_dtype(settings.precision, device))
     fast = Preprocessing(fast_basis, contrast_gain=bool(preprocessing.contrast_gain))
 
@@ -173,7 +175,7 @@ def prepare(
     make = partial(make_chunk, patch_sets, preprocessing=fast, settings=settings)
 
     prepared = Prepared(preprocessing, Chunks(), Chunks())
-    free_bytes, done = room_bytes(device), 0
+    free_bytes, done = place.room_bytes, 0
     for chunks, members in ((prepared.training, training), (prepared.held_out, held_out)):
         for clean in map_tensors(make, deal(members, rng), device):
             chunk = add_noise(clean)

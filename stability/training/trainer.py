@@ -33,9 +33,9 @@ from ..objectives.base import Loss, Objective
 from ..objectives.sfa import QuadraticFeatures
 from ..settings import TrainSettings
 from .arguments import Patches, Start, as_patch_sets, named_objective, own_objective, resolve
-from .chunks import Chunks, room_bytes
+from .chunks import Chunks
 from .descent import FIRST_GENTLE_STAGE, Descent
-from .devices import choose_device, product_dtype
+from .devices import choose_device, place_for, product_dtype
 from .inputs import prepare
 from .scales import Wiring
 
@@ -94,16 +94,19 @@ def train(
         settings = earlier.settings_for(settings)
 
     folder = as_path(workspace or gettempdir())
-    check_room_to_spill(folder, patch_sets, settings)
+    make_workspace(folder)
+    total_bytes = inputs_bytes(patch_sets, settings)
     # Nothing tells whether a user's code is the same as before, so its work could not be trusted.
     checkpoint = checkpoint_of(folder, patch_sets, settings, seed, earlier) if workspace and not own else None
     with (
+        place_for(settings.device, total_bytes) as place,
         checkpoint.claimed(progress) if checkpoint else nullcontext(),
         TemporaryFile(dir=folder, buffering=0) as spill,
     ):
+        check_space(folder, total_bytes - place.room_bytes)
         rng = random_generator(seed)
         preprocessing, training, held_out = prepare(
-            patch_sets, settings, rng, earlier.preprocessing if earlier else None, spill, progress
+            patch_sets, settings, rng, earlier.preprocessing if earlier else None, spill, progress, place
         )
         wiring = wiring_of(preprocessing, settings)
         weights = first_weights(preprocessing, settings, rng, earlier, wiring)
@@ -130,18 +133,18 @@ def train(
     return Population(preprocessing.filters_of(descent.weights.cpu()), preprocessing, run=run)
 
 
-def check_room_to_spill(folder: Path, patch_sets: Sequence[PatchSet], settings: TrainSettings) -> None:
-    """Refuse a job whose preprocessed samples fit neither the device nor the folder's disk."""
+def make_workspace(folder: Path) -> None:
     try:
         folder.mkdir(parents=True, exist_ok=True)
     except (FileExistsError, NotADirectoryError) as error:
         raise InputError(f"The workspace {folder} is not a folder.") from error
-    device = choose_device(settings.device)
+
+
+def inputs_bytes(patch_sets: Sequence[PatchSet], settings: TrainSettings) -> int:
+    """The size of all the samples once they are preprocessed."""
     values_a_sample = TIMES * EYES * (settings.components or 0) * (settings.scales or 1)
-    total_bytes = (
-        sum(map(len, patch_sets)) * values_a_sample * product_dtype(settings.precision, device).itemsize
-    )
-    check_space(folder, total_bytes - room_bytes(device))
+    dtype = product_dtype(settings.precision, choose_device(settings.device))
+    return sum(map(len, patch_sets)) * values_a_sample * dtype.itemsize
 
 
 def checkpoint_of(

@@ -23,7 +23,7 @@ from capture.support import (
 from ..model.history import UnitRun
 from ..model.population import Population
 from ..model.second_layer import SecondLayer, shares
-from ..model.threads import torch_on_one_thread
+from ..model.threads import map_tensors, torch_on_one_thread
 from ..objectives.base import Objective
 from ..objectives.formula import objective
 from ..settings import UnitSettings
@@ -92,15 +92,17 @@ class UnitStability(Objective):
 
 def activities_of(cells: Population, patches: PatchSet, samples: np.ndarray, shuffle: str) -> Tensor:
     """(sample, time, cell), for samples in random order. A control takes a part of each from the next one."""
-    parts = []
-    for block in np.array_split(samples, max(len(samples) // BLOCK_SAMPLES, 1)):
+
+    def respond(block: np.ndarray) -> Tensor:
         pixels = take([patches], np.sort(block))[block.argsort().argsort()]
         if shuffle == "eyes":
             pixels[:, :, RIGHT_EYE] = pixels[:, :, RIGHT_EYE].roll(1, 0)
         elif shuffle == "time":
             pixels[:, LATER] = pixels[:, LATER].roll(1, 0)
-        parts.append(cells(pixels).cpu())
-    return torch.cat(parts)
+        return cells(pixels).cpu()
+
+    blocks = np.array_split(samples, max(len(samples) // BLOCK_SAMPLES, 1))
+    return torch.cat(list(map_tensors(respond, blocks, cells.filters.device)))
 
 
 class Standardising(NamedTuple):

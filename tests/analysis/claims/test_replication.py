@@ -23,17 +23,17 @@ DISPARITIES_PX = {
 
 @pytest.fixture
 def stand_ins(monkeypatch):
-    def extract(sources, settings, seed):
+    def extract(sources, settings, seed, progress):
         return SimpleNamespace(
             cut=(settings.recipe, settings.condition, settings.samples, seed),
             records={"disparity_px": np.array(DISPARITIES_PX[settings.recipe, settings.condition])},
             recordings=(Recording(name=settings.recipe),),
         )
 
-    def train(patches, settings, seed):
+    def train(patches, settings, seed, progress):
         return *patches.cut, settings.cells, settings.shuffle, settings.max_steps > 0, seed
 
-    def measure(run, seed):
+    def measure(run, seed, progress):
         columns = LOPSIDED if "random" in run else {}
         return SimpleNamespace(table=table(**columns) | {"run": run})
 

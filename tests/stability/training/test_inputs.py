@@ -9,7 +9,7 @@ from capture import InputError, PatchSet, Recording
 from stability import Preprocessing
 from stability.model import gaussian_window
 from stability.training import inputs
-from stability.training.chunks import Chunks, room_bytes
+from stability.training.chunks import Chunks
 from stability.training.devices import choose_device, product_dtype
 from stability.training.holdout import split_by_time
 from stability.training.whitening import equalised, fit_basis, kept_components
@@ -151,10 +151,16 @@ def test_samples_are_dealt_once_each_into_near_equal_chunks():
 
 @pytest.mark.parametrize("precision", ["float32", "bfloat16"])
 def test_what_does_not_fit_is_spilled_and_comes_back_the_same(tmp_path, monkeypatch, precision):
-    def prepare(spill=None):
+    def prepare(spill=None, place=inputs.PROCESSOR):
         settings = replace(SETTINGS, precision=precision)
         return inputs.prepare(
-            [tiny.patches()], settings, np.random.default_rng(0), None, spill, lambda *a: told.append(a)
+            [tiny.patches()],
+            settings,
+            np.random.default_rng(0),
+            None,
+            spill,
+            lambda *a: told.append(a),
+            place,
         )
 
     told = []
@@ -162,9 +168,9 @@ def test_what_does_not_fit_is_spilled_and_comes_back_the_same(tmp_path, monkeypa
     resident = prepare()
     assert told == [("Whitening", done, 300) for done in (133, 266, 296)]
     assert (resident.training.samples, resident.held_out.samples) == (266, 30)
-    monkeypatch.setattr("stability.training.chunks.RESIDENT_BYTES", resident.training[0].nbytes)
+    room_for_one = inputs.PROCESSOR._replace(room_bytes=resident.training[0].nbytes)
     with (tmp_path / "spill").open("w+b", buffering=0) as spill:
-        spilled = prepare(spill)
+        spilled = prepare(spill, room_for_one)
         assert spill.tell() == resident.training[1].nbytes + resident.held_out[0].nbytes
         for ours, theirs in zip(
             [*spilled.held_out, *spilled.training], [*resident.held_out, *resident.training]
@@ -193,8 +199,7 @@ def test_the_device_and_precision_follow_the_machine(monkeypatch):
     monkeypatch.setattr(
         torch.cuda, "is_bf16_supported", lambda including_emulation: including_emulation is not False
     )
-    monkeypatch.setattr(torch.cuda, "mem_get_info", lambda device: {card: (100, 900)}[device])
-    assert (product_dtype("auto", card), room_bytes(card)) == (torch.float32, 50)
+    assert product_dtype("auto", card) == torch.float32
     monkeypatch.setattr(torch.cuda, "is_bf16_supported", lambda including_emulation: True)
     assert product_dtype("auto", card) == torch.bfloat16
     for has_card, device in ((True, card), (False, cpu)):

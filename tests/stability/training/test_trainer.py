@@ -149,7 +149,7 @@ def test_saved_work_is_resumed_only_by_the_same_run(tmp_path, monkeypatch):
 
 def test_samples_that_fit_neither_memory_nor_disk_are_refused_first(tmp_path, monkeypatch):
     needed = 300 * 2 * 2 * 6 * 4 - 800
-    monkeypatch.setattr("stability.training.chunks.RESIDENT_BYTES", 800)
+    monkeypatch.setattr("stability.training.devices.RESIDENT_BYTES", 800)
     usage = shutil.disk_usage(tmp_path)
     monkeypatch.setattr(shutil, "disk_usage", lambda folder: usage._replace(free=needed))
     with monkeypatch.context() as patch:
