@@ -1,15 +1,14 @@
 """The whole job in one call."""
 
+from collections.abc import Sequence
+from pathlib import Path
 from typing import NamedTuple
 
 import analysis
-import analysis.layers
 import capture
 import stability
-import stability.training
-from analysis import figures
-from analysis.files import ANALYSIS_RESULTS, LAYER_RESULTS
-from capture.patches import plan_extraction
+from analysis.figures import ANALYSIS_RESULTS, LAYER_RESULTS
+from capture.patches import Extraction, plan_extraction
 from capture.support import (
     AnyPath,
     Progress,
@@ -19,7 +18,7 @@ from capture.support import (
     silent,
     writing,
 )
-from capture.survey import Footage, as_sources, inputs_of
+from capture.survey import Footage, as_sources, held_where_possible, inputs_of
 
 CELLS, UNITS = "cells.npz", "units.npz"
 RESULTS = ("gallery.png", *ANALYSIS_RESULTS, CELLS)
@@ -38,6 +37,33 @@ class Run(NamedTuple):
 
     population: "stability.Population"
     measurements: "analysis.Measurements"
+
+
+def both_patch_sets(
+    sources: Sequence[capture.StereoSource], first: Extraction, saved: Path, progress: Progress
+) -> tuple[Path, Path]:
+    """The folders of the cells' patches and of the second layer's. Short footage is decoded only once."""
+    held = list(held_where_possible(sources, progress))
+    for_cells = plan_extraction(held, first.settings, first.seed, first.allow_faults)
+    for_units = plan_extraction(held, stability.unit_patches(first.settings), first.seed, first.allow_faults)
+    return for_cells.write_stage(saved, progress), for_units.write_stage(saved / "second-layer", progress)
+
+
+def write_report(
+    measured: "analysis.Measurements",
+    units: "stability.SecondLayer | None",
+    folder: Path,
+    seed: int,
+    progress: Progress,
+) -> None:
+    """Write the gallery, the tables, the figures and the page."""
+    # Not at the top, so that decoding starts before torch and matplotlib have loaded.
+    from analysis.figures import write_analysis
+    from analysis.layers import write_layers
+
+    section = None if units is None else write_layers(units, measured, folder, seed=seed, progress=progress)
+    analysis.save_figure(analysis.plot_gallery(measured), folder / "gallery.png")
+    write_analysis(measured, folder, second_layer=section)
 
 
 def learn(
@@ -82,30 +108,27 @@ def learn(
         raise capture.InputError(f"layers must be 1 or 2, not {layers!r}.")
     train_settings = checked_settings(train_settings, stability.TrainSettings)
     if train_settings.device not in ("auto", "cpu"):  # an absent one is found before the extraction
-        stability.training.choose_device(train_settings.device)
+        from stability.training import choose_device  # not at the top, since it loads torch
+
+        choose_device(train_settings.device)
     sources = as_sources(footage)
     extraction = plan_extraction(sources, patch_settings, seed, allow_faults)
     names = RESULTS if layers == 1 else (UNITS, *LAYER_RESULTS, *RESULTS)
     with writing(output, names, force, inputs_of(sources), kind="learn") as workspace:
         with importing_meanwhile("torch"):
-            patches = extraction.write_stage(workspace.saved, progress)
+            if layers == 1:
+                patches = extraction.write_stage(workspace.saved, progress)
+            else:
+                patches, glances = both_patch_sets(sources, extraction, workspace.saved, progress)
         population = stability.train(
             patches, train_settings, seed=seed, workspace=workspace.saved, progress=progress
         )
         measurements = analysis.measure(population, seed=seed, progress=progress)
-        section = None
+        units = None
         if layers == 2:
-            cutting = stability.unit_patches(patch_settings)
-            glances = capture.extract(
-                sources, cutting, seed=seed, allow_faults=allow_faults, progress=progress
-            )
             settings = stability.UnitSettings(shuffle=train_settings.shuffle)
             units = stability.train_units(population, glances, settings, seed=seed, progress=progress)
             units.save(workspace.results / UNITS)
-            section = analysis.layers.write_layers(
-                units, measurements, workspace.results, seed=seed, progress=progress
-            )
         population.save(workspace.results / CELLS)
-        analysis.save_figure(analysis.plot_gallery(measurements), workspace.results / "gallery.png")
-        figures.write_analysis(measurements, workspace.results, second_layer=section)
+        write_report(measurements, units, workspace.results, seed, progress)
     return Run(population, measurements)

@@ -6,10 +6,10 @@ from torch import nn
 import stability
 
 cells = stability.Population.load("cells.npz")
+torch.manual_seed(0)
 model = nn.Sequential(cells, nn.BatchNorm1d(len(cells)), nn.Linear(len(cells), 2))
 optimiser = torch.optim.Adam(model.parameters(), 0.03)
 
-torch.manual_seed(0)
 for _ in range(60):
     left, near = 255 * torch.rand(128, 40, 40), torch.randint(2, (128,))
     right = torch.where(near[:, None, None] == 1, left.roll(-2, -1), left.roll(2, -1))

@@ -12,7 +12,7 @@ from .objectives.sfa import QuadraticFeatures as QuadraticFeatures
 from .objectives.sfa import Slowness as Slowness
 from .settings import TrainSettings as TrainSettings
 from .settings import UnitSettings as UnitSettings
+from .training.glances import unit_patches as unit_patches
 from .training.trainer import train as train
 from .training.trainer import train_quadratic_features as train_quadratic_features
 from .training.units import train_units as train_units
-from .training.units import unit_patches as unit_patches

@@ -11,6 +11,7 @@ from clips import film, source_of
 
 import capture
 import stability
+from capture.support.cores import LIMITING_VARIABLES
 
 
 def pytest_xdist_auto_num_workers():
@@ -34,3 +35,15 @@ def patches():
 @pytest.fixture(scope="session")
 def population(patches):
     return stability.train(patches, stability.TrainSettings(cells=30))
+
+
+@pytest.fixture
+def with_cores(monkeypatch):
+    """Call it with a number, to run as a machine with so many cores would."""
+
+    def pretend(count):
+        monkeypatch.setattr("capture.support.cores.cpu_count", lambda: count)
+        for name in LIMITING_VARIABLES:
+            monkeypatch.delenv(name, raising=False)
+
+    return pretend

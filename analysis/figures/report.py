@@ -10,7 +10,6 @@ from capture.support import AnyPath, Inputs, Progress, libraries_on_one_thread, 
 
 from ..fields.cells import Cells
 from ..fields.columns import defined
-from ..files import ANALYSIS_RESULTS, CURVES, GALLERY, NEURONS, PAGE, POPULATION, TABLE, TRAINING
 from ..measures.choosing import subject_of
 from ..measures.measurements import Measurements
 from ..measures.measuring import measure
@@ -20,6 +19,7 @@ from ..physiology.gratings import FREQUENCIES_CPP, ORIENTATIONS_DEG
 from ..physiology.models import Model
 from ..stimuli.settings import StimulusSettings
 from ..tables import write_table
+from .files import ANALYSIS_RESULTS, CURVES, GALLERY, NEURONS, PAGE, POPULATION, TABLE, TRAINING
 from .gallery import blocks, plot_gallery
 from .neurons import plot_comparison
 from .pages import SMALLEST_PEAK, embedded_svg, signed_image, write_page

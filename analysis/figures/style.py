@@ -31,17 +31,20 @@ POINTS_AN_INCH = 72
 
 # The room around a panel of `plain_grid`, in lines of its largest text.
 LEFT_LINES, BOTTOM_LINES, TOP_LINES = 5.0, 3.2, 2.0
-MOST_LINE = 0.12  # of a panel's side
+FONT_KEYS = ("font.size", "font.family", "font.weight")
 SIZE_KEYS = ("axes.labelsize", "axes.titlesize", "xtick.labelsize", "ytick.labelsize")
 
 
-def font_pt(key: str, share: float = 1) -> float:
+def is_usual(key: Any) -> bool:
+    """Whether the user has left a key of `rcParams` at its default."""
+    return rcParams[key] == rcParamsDefault[key]
+
+
+def font_pt(key: Any, share: float = 1) -> float:
     """The size that the user set under a key of `rcParams`, or else a share of `font.size`."""
-    settings: Any = rcParams  # whose keys are typed one by one
-    defaults: Any = rcParamsDefault
-    if settings[key] == defaults[key]:
+    if is_usual(key):
         return share * rcParams["font.size"]
-    return FontProperties(size=settings[key]).get_size_in_points()
+    return FontProperties(size=rcParams[key]).get_size_in_points()
 
 
 def note_pt() -> float:
@@ -84,7 +87,7 @@ def plain_grid(size_in: tuple[float, float], rows: int, columns: int) -> list[Ax
     figure = Figure(size_in)
     figure.set_layout_engine("none")
     line_in = max(font_pt(key) for key in SIZE_KEYS) / POINTS_AN_INCH
-    line_x, line_y = np.minimum(line_in / np.array(size_in), MOST_LINE / np.array([columns, rows]))
+    line_x, line_y = line_in / np.array(size_in)
     width, height = (1 - line_x) / columns, (1 - line_y) / rows  # a note may stand below
     left, bottom, top = LEFT_LINES * line_x, BOTTOM_LINES * line_y, TOP_LINES * line_y
     return [
@@ -98,8 +101,10 @@ def plain_grid(size_in: tuple[float, float], rows: int, columns: int) -> list[Ax
 def plain_panels(
     axes: Iterable[Axes] | None, size_in: tuple[float, float], rows: int, columns: int
 ) -> tuple[Figure, list[Axes]]:
-    """As `panels`, but a new figure is a `plain_grid`."""
-    return panels(plain_grid(size_in, rows, columns) if axes is None else axes, size_in, rows, columns)
+    """As `panels`, but a new figure is a `plain_grid`, unless the user's fonts need other room."""
+    if axes is None and all(is_usual(key) for key in (*FONT_KEYS, *SIZE_KEYS)):
+        axes = plain_grid(size_in, rows, columns)
+    return panels(axes, size_in, rows, columns)
 
 
 def tidy(ax: Axes, xlabel: str, ylabel: str, title: str = "") -> None:

@@ -11,10 +11,10 @@ from capture.support import Progress, silent
 from stability import SecondLayer
 from stability.model import torch_on_one_thread
 
+from ..figures.files import UNITS_FIGURE, UNITS_TABLE
 from ..figures.pages import embedded_svg
 from ..figures.saving import save_figure
 from ..figures.style import BLUE, GREY, RED, mark_synthetic, note_pt, tidy
-from ..files import UNITS_FIGURE, UNITS_TABLE
 from ..measures.measurements import Measurements, median
 from ..measures.measuring import measure
 from ..stimuli.settings import StimulusSettings

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from capture import InputError
-from stability.model import CellFile, holds_units
+from stability.model import ENERGY_FLOOR, CellFile, holds_units
 
 from ..fields.cells import MAX_CELLS, Cells, as_cells
 from ..physiology.models import CheckedModel, Model, as_tensor_for, is_module
@@ -68,7 +68,9 @@ def second_layer(units: Any, size_px: int | None) -> OnCells:
     """A `SecondLayer`, whose cells take the shortcut."""
 
     def layer(activities: np.ndarray) -> np.ndarray:
-        return units.of_activities(as_tensor_for(units, activities)).numpy(force=True).astype(float)
+        # The floor that the module's cells have decides how the units answer a blank screen.
+        floored = np.sqrt(activities**2 + ENERGY_FLOOR)
+        return units.of_activities(as_tensor_for(units, floored)).numpy(force=True).astype(float)
 
     return OnCells(linear_cells(units.cells.as_cell_file(), size_px), layer, range(len(units)))
 

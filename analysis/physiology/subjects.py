@@ -152,6 +152,9 @@ class OnCells(Subject):
     def see(self, images: np.ndarray, eye: int) -> np.ndarray:
         return self.cells.see(images, eye)
 
+    def map(self, experiment: Callable[[T], U], stimuli: Iterable[T]) -> Iterator[U]:
+        return self.cells.map(experiment, stimuli)
+
     def respond(self, left: np.ndarray, right: np.ndarray) -> np.ndarray:
         return self.layer(self.cells.respond(left, right))[..., self.chosen]
 

@@ -1,4 +1,5 @@
 from .array_files import pixel_shape as pixel_shape
+from .extraction import Extraction as Extraction
 from .extraction import plan_extraction as plan_extraction
 from .moments import View as View
 from .moments import at_centres as at_centres

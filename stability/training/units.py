@@ -1,14 +1,13 @@
 """Train a second layer by the same objective, on pairs in which the texture changes and depth does not."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 from typing import NamedTuple, Self
 
 import numpy as np
 import torch
 from torch import Tensor
 
-from capture import InputError, PatchSet, PatchSettings
+from capture import InputError, PatchSet
 from capture.support import (
     AnyPath,
     Progress,
@@ -34,38 +33,10 @@ from .holdout import split_by_time
 from .inputs import LATER, RIGHT_EYE, deal, take
 from .trainer import descend, score
 
-GLANCE_SIDES = 0.8  # the longest eye movement, as a share of a patch's side
-VERGENCE_ERROR_SIDES = 0.2
-MOST_SAMPLES = 30_000
 DRIVE_SD = 4.0  # of a unit's drive, against the softplus's soft part of about 1
 TOLERANCE = 1e-3
 BLOCK_SAMPLES = 512
 NO_ACTIVITY = 1e-12
-
-
-def unit_patches(settings: PatchSettings | None = None) -> PatchSettings:
-    """How to cut the pairs that a second layer learns from.
-
-    The eyes move far enough to see other texture, and keep their vergence. That has an error of its own in
-    each sample, so that disparities vary even where the scene's do not.
-
-    Parameters
-    ----------
-    settings
-        How the first layer's patches were cut.
-
-    Returns
-    -------
-    PatchSettings
-    """
-    settings = checked_settings(settings, PatchSettings)
-    return replace(
-        settings,
-        eye_movements="only",
-        drift=GLANCE_SIDES,
-        jitter_px=VERGENCE_ERROR_SIDES * settings.size_px,
-        samples=min(settings.samples, MOST_SAMPLES),
-    )
 
 
 class UnitStability(Objective):

@@ -13,7 +13,12 @@ from tiny import chunks_of, normal
 from capture import InputError
 from stability import Objective, QuadraticFeatures, Slowness, Sparseness, Stability, train_quadratic_features
 from stability.model import activity
-from stability.objectives.isa import best_trades, sparsest_turn, trade_costs
+from stability.objectives.isa import (
+    best_trades,
+    orthonormal_by_products,
+    sparsest_turn,
+    trade_costs,
+)
 from stability.objectives.sfa import expand, slowest_mixtures
 from stability.training.descent import Descent
 
@@ -131,3 +136,17 @@ def test_quadratic_features_of_patches():
     assert torch.equal(features.weights, again.weights) and not torch.equal(features.weights, other.weights)
     with pytest.raises(InputError, match="up to 50 components"):
         train_quadratic_features(tiny.patches(), replace(settings, components=51))
+
+
+@pytest.mark.parametrize("shape", [(6, 20), (20, 6), (12, 12)])
+def test_products_alone_find_the_nearest_orthonormal_rows(shape):
+    rows = 37 * tiny.normal(*shape)
+    left, _, right = torch.linalg.svd(rows, full_matrices=False)
+    assert torch.allclose(orthonormal_by_products(rows), left @ right, atol=1e-8)
+
+
+def test_a_step_of_isa_never_waits_for_the_host():
+    """Tensors on torch's meta device have no values, so reading one raises."""
+    weights, chunk = torch.empty(3, 2, 12, device="meta"), torch.empty(12, 2, 50, device="meta")
+    loss, gradient = Sparseness().evaluate(weights, [chunk])
+    assert loss.is_meta and Sparseness().constrain(weights - gradient).shape == weights.shape

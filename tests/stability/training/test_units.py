@@ -107,7 +107,7 @@ def test_the_shortcut_measures_units_as_any_model_is_measured(units):
         analysis.measure(lambda p: units(p), 40, stimuli),
     )
     np.testing.assert_allclose(direct.stereograms.correlated, wrapped.stereograms.correlated, atol=1e-3)
-    np.testing.assert_allclose(direct.gratings.by_orientation, wrapped.gratings.by_orientation, atol=0.05)
+    np.testing.assert_allclose(direct.gratings.by_orientation, wrapped.gratings.by_orientation, atol=0.005)
     assert direct.cells.estimated
 
 
