@@ -92,5 +92,5 @@ def write_contest(contest: Contest, folder: Path) -> None:
         folder / "report.html",
         summary=summary,
         recordings=summary["recordings"],
-        figure=embedded_svg(folder / "contest.svg"),
+        contest_figure=embedded_svg(folder / "contest.svg"),
     )

@@ -14,6 +14,7 @@ ANALYSIS = Path(__file__).parents[1]
 TEMPLATE_FOLDERS = (Path(__file__).with_name("templates"), ANALYSIS)  # shared ones, then the studies' own
 PALETTE = matplotlib.colormaps["RdBu_r"](np.arange(256), bytes=True)[:, :3].tobytes()
 PALETTE_MIDDLE = 127.5
+STOP_EVERY = 15  # which divides 255, and so keeps both ends
 SMALLEST_PEAK = 1e-30  # so that a blank picture is not divided by zero
 
 
@@ -36,6 +37,12 @@ def signed_image(values: np.ndarray, peak: float | None = None) -> str:
     buffer = io.BytesIO()
     image.save(buffer, "png")
     return data_uri(buffer.getvalue(), "png")
+
+
+def palette_stops() -> list[str]:
+    """The gallery's colours from -1 to 1, in enough even steps for a colour bar."""
+    colours = np.frombuffer(PALETTE, np.uint8).reshape(-1, 3)[::STOP_EVERY]
+    return [f"#{colour.tobytes().hex()}" for colour in colours]
 
 
 def number(value: float | None, form: str = ".2f") -> str:

@@ -54,7 +54,9 @@ def compare(
     seed: Seed = 0,
     force: Force = False,
 ) -> Result:
-    """Set stability against its rivals on one disparity task.
+    """Benchmark stability and its rivals on one disparity task.
+
+    This is a benchmark of methods: it trains each one afresh. To compare runs of your own, use `sweep`.
 
     Example: cyclopean compare clip.mkv -o contest --scenes middlebury
     """

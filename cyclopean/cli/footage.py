@@ -13,11 +13,16 @@ from capture import FootageSettings, InputError, PatchSettings, WorldSettings
 from capture.support import FIGURE_SUFFIXES, Progress
 
 from .framework import Force, OutputFile, OutputFolder, Result, Scheduler, Seed
+from .helping import CONTROLS
 from .wording import inspection_lines, patch_lines, recording_warnings, set_aside_warnings
 
 AllowFaults = Annotated[
     bool,
-    typer.Option("--allow-faults", help="Go on with footage that would be refused, as a control."),
+    typer.Option(
+        "--allow-faults",
+        help="Go on with footage that would be refused, as a control.",
+        rich_help_panel=CONTROLS,
+    ),
 ]
 
 

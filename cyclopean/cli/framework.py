@@ -13,9 +13,11 @@ import typer
 
 from capture.support import Address, Progress
 
+from .helping import GroupedHelp, heading_for
 from .stopping import INTERRUPTED, report_failure
 
 UNITS = ("px", "deg", "hz", "m", "s")
+SHARED = ("recipe",)  # means the same in every group of settings that has it
 
 
 def address_option(metavar: str, help: str) -> Any:
@@ -46,18 +48,30 @@ def keyword(name: str, default: Any, annotation: Any) -> inspect.Parameter:
     return inspect.Parameter(name, inspect.Parameter.KEYWORD_ONLY, default=default, annotation=annotation)
 
 
-def option(entry: Field[Any]) -> inspect.Parameter:
+def option(key: str, entry: Field[Any], heading: str) -> inspect.Parameter:
     """The parameter that typer makes an option of. `size_px` becomes `--size`, with its unit in the help."""
     if "help" not in entry.metadata:  # its annotation declares the option already
-        return keyword(entry.name, entry.default, entry.type)
-    name, _, unit = entry.name.rpartition("_")
-    if unit not in UNITS:
-        name, unit = entry.name, ""
+        return keyword(key, entry.default, entry.type)
+    name, _, unit = key.rpartition("_")
+    if unit not in UNITS or name.endswith("_per"):
+        name, unit = key, ""
     word = name.replace("_", "-")
     can_be_switched_off = entry.type == bool | None or entry.default is True
     flag = f"--{word}/--no-{word}" if can_be_switched_off else f"--{word}"
-    declared = typer.Option(flag, help=entry.metadata["help"], metavar=unit.upper() or None)
-    return keyword(entry.name, entry.default, Annotated[entry.type, declared])
+    declared = typer.Option(
+        flag, help=entry.metadata["help"], metavar=unit.upper() or None, rich_help_panel=heading
+    )
+    return keyword(key, entry.default, Annotated[entry.type, declared])
+
+
+def option_keys(groups: dict[str, Any]) -> dict[str, dict[str, str]]:
+    """The name of the option for each group's fields. One that is taken gets its group's name in front."""
+    keys: dict[str, dict[str, str]] = {}
+    for name, group in groups.items():
+        taken = {key for earlier in keys.values() for key in earlier.values() if key not in SHARED}
+        own = [entry.name for entry in fields(group)]
+        keys[name] = {field: f"{name}_{field}" if field in taken else field for field in own}
+    return keys
 
 
 def stage_lines() -> Progress:
@@ -115,19 +129,21 @@ class Command:
         self.plain = [
             parameter for name, parameter in declared.items() if name not in (*self.groups, "progress")
         ]
+        self.keys = option_keys(self.groups)
 
     def parameters(self) -> list[inspect.Parameter]:
-        """One for each argument and option. Groups that have a field of one name share its option."""
+        """One for each argument and option."""
         parameters = {each.name: each.replace(kind=each.KEYWORD_ONLY) for each in self.plain}
-        for group in self.groups.values():
+        for name, group in self.groups.items():
             for entry in fields(group):
-                parameters.setdefault(entry.name, option(entry))
+                key = self.keys[name][entry.name]
+                parameters.setdefault(key, option(key, entry, heading_for(key, group)))
         return [*parameters.values(), keyword("as_json", False, AsJson)]
 
     def call(self, given: dict[str, Any]) -> Result:
         arguments = {each.name: given[each.name] for each in self.plain}
         for name, group in self.groups.items():
-            arguments[name] = group(**{entry.name: given[entry.name] for entry in fields(group)})
+            arguments[name] = group(**{field: given[key] for field, key in self.keys[name].items()})
         if not self.takes_progress:
             return self.function(**arguments)
         with progress_display() as progress:
@@ -157,4 +173,10 @@ def register(app: typer.Typer, function: Callable[..., Result]) -> None:
     run.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
     run.__annotations__ = {parameter.name: parameter.annotation for parameter in parameters}
     text, example = inspect.cleandoc(function.__doc__ or "").split("Example: ")
-    app.command(function.__name__, help=text, epilog=f"\b\nExample:\n  {example}")(run)
+    app.command(
+        function.__name__,
+        cls=GroupedHelp,
+        help=text,
+        short_help=text.splitlines()[0],
+        epilog=f"\b\nExample:\n  {example}",
+    )(run)

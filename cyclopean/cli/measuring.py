@@ -29,7 +29,9 @@ def analyze(
     seed: Seed = 0,
     force: Force = False,
 ) -> Result:
-    """Measure cells, and compare them with real neurons: tables, vector figures and a report.
+    """Measure cells, and compare them with real neurons.
+
+    It writes tables, vector figures and a report.
 
     Example: cyclopean analyze cells.npz -o measured --dot-size 2 --dot-density 0.5
     """
@@ -56,7 +58,9 @@ def features(
     force: Force = False,
     allow_faults: AllowFaults = False,
 ) -> Result:
-    """Rank the visual features by how slowly they change, and measure the scene's disparities.
+    """Rank visual features by how slowly they change.
+
+    It also measures the scene's disparities.
 
     Example: cyclopean features clip.mkv -o features
     """
@@ -84,7 +88,9 @@ def replicate(
     seed: Seed = 0,
     force: Force = False,
 ) -> Result:
-    """Test the poster's claims, on footage or on the synthetic world.
+    """Test the claims of Onat, Kayser and König's poster.
+
+    With no footage, it uses the synthetic world.
 
     Example: cyclopean replicate clip.mkv -o replication
     """

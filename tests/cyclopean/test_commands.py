@@ -1,9 +1,11 @@
 import json
+import re
 import subprocess
 import sys
 
 import numpy as np
 import pytest
+from browser import check_study
 from clips import film, write_images, write_pair, write_video
 
 from cyclopean.cli import app, run
@@ -41,7 +43,7 @@ def test_learn_says_first_that_cells_are_poor_and_the_report_gives_the_findings(
     status, out, err = cli("learn . -o run --samples 1500 --cells 6 --max-steps 0 --eye-movements only")
     assert status == 0 and out.startswith("These cells are poor") and "all simulated" in out
     page = (tmp_path / "run/report.html").read_text(encoding="utf-8")
-    assert 'class="notice">These cells are poor' in page and "motion in 100% of the samples" in page
+    assert '<dt>Verdict</dt><dd>These cells are poor' in page and "motion in 100% of the samples" in page
     assert "The eyes are swapped; corrected" in err and "The eyes are swapped; corrected" in page
 
 
@@ -121,6 +123,30 @@ def test_help_has_an_example(cli, command):
     assert status == 0 and f"Example:\n    cyclopean {command}" in out
 
 
+def test_help_lists_the_common_options_first_and_the_rest_by_topic(cli):
+    sections = dict(re.findall(r"^(\w[\w ]*):\n((?:  .*\n)+)", cli("learn --help")[1], re.MULTILINE))
+    options = {heading: re.findall(r"^  (-[\w-]+)", text, re.MULTILINE) for heading, text in sections.items()}
+    assert list(options)[1:] == [
+        "Common options",
+        "Reading the footage",
+        "Cutting patches",
+        "Training",
+        "Controls",
+    ]
+    assert options["Common options"][:4] == ["-o", "--left", "--right", "--recipe"]
+    assert options["Controls"] == ["--allow-faults", "--shuffle", "--max-steps"]
+    assert "benchmark" in cli("compare --help")[1] and "--deg-per-px" in cli("analyze --help")[1]
+    assert "..." not in cli("--help")[1].split("Commands:")[1]
+
+
+def test_the_cameras_noise_in_demo_is_not_the_noise_of_training(cli):
+    small = "--frames 12 --width 320 --height 240 --samples 500 --cells 2 --max-steps 1 --json"
+    for options, camera, training in (("", 2, 0), ("--noise 3 --training-noise 0.5", 3, 0.5)):
+        summary = cli(f"demo -o demo --force {small} {options}")[1]
+        assert summary["settings"]["noise"] == training
+        assert summary["patches"][0]["recordings"][0]["world"]["noise"] == camera
+
+
 @pytest.mark.parametrize(
     ("line", "unloaded"),
     [("--help", "numpy cv2 torch matplotlib"), ("extract . -o p --samples 100", "torch matplotlib scipy")],
@@ -142,12 +168,14 @@ def test_features_and_replicate(cli, tmp_path):
     status, summary, _ = cli("replicate . -o claims --seeds 1 --samples 500 --cells 3 --json")
     assert status == 0 and [claim["verdict"] for claim in summary["claims"]][1:] == ["inconclusive"] * 8
     assert (tmp_path / "claims/report.html").read_text(encoding="utf-8").count("data:image/svg") == 9
+    assert "Controls" in check_study(tmp_path / "claims")
 
 
 def test_curriculum_and_compare(cli, tmp_path, monkeypatch):
     summary = cli("curriculum -o paper --runs 1 --all-readings --json")[1]
     assert set(summary["rmse"]["noisy"]) == {"C2M", "F2M", "RD", "ND", "C-CF-CMF", "F-CF-CMF", "improved"}
     assert len(summary["readings"]) == 5 and len(list((tmp_path / "paper").glob("*.svg"))) == 5
+    assert "of 13" in check_study(tmp_path / "paper")
     write_pair(tmp_path, film()[:, :11])
     monkeypatch.setattr("analysis.contest.contest.TEST_ITEMS", 100)
     monkeypatch.setattr("analysis.contest.supervised.MAX_CHECKS", 2)
@@ -167,6 +195,7 @@ def test_curriculum_and_compare(cli, tmp_path, monkeypatch):
         "sgbm",
     }
     assert shares["sgbm"] > 0.7 > shares["untrained"]
+    assert f"Untrained cells get {shares['untrained']:.0%}" in check_study(tmp_path / "contest")
 
 
 def test_isa_cells_go_through_the_whole_analysis(cli, tmp_path):
