@@ -43,7 +43,7 @@ def test_learn_says_first_that_cells_are_poor_and_the_report_gives_the_findings(
     status, out, err = cli("learn . -o run --samples 1500 --cells 6 --max-steps 0 --eye-movements only")
     assert status == 0 and out.startswith("These cells are poor") and "all simulated" in out
     page = (tmp_path / "run/report.html").read_text(encoding="utf-8")
-    assert '<dt>Verdict</dt><dd>These cells are poor' in page and "motion in 100% of the samples" in page
+    assert "<dt>Verdict</dt><dd>These cells are poor" in page and "motion in 100% of the samples" in page
     assert "The eyes are swapped; corrected" in err and "The eyes are swapped; corrected" in page
 
 
