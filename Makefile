@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 INSTALLED := .venv/.installed
 
-.PHONY: install demo test lint mutate wheel-check
+.PHONY: install demo test lint docs pictures mutate wheel-check
 
 install: $(INSTALLED)
 
@@ -22,6 +22,14 @@ lint: install
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+
+# The manual as a site, in site/. A broken link or docstring fails it.
+docs: install
+	$(BIN)/sphinx-build --quiet --fail-on-warning --fresh-env --doctree-dir .sphinx_cache docs site
+
+# Not in CI. Runs the tutorial, and replaces its pictures.
+pictures: install
+	$(BIN)/python docs/draw_pictures.py
 
 # Not in CI. `mutmut results` then lists the survivors, and `mutmut show NAME` prints one.
 mutate: install

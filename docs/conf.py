@@ -1,0 +1,13 @@
+"""Sphinx's settings for `make docs`."""
+
+project = html_title = "cyclopean"
+copyright = "The cyclopean authors"
+extensions = ["myst_parser", "sphinx.ext.autodoc", "sphinx.ext.napoleon"]
+html_theme = "furo"
+
+myst_heading_anchors = 3
+default_role = "code"  # docstrings quote names as Markdown does
+autodoc_default_options = {"members": True, "imported-members": True}
+autodoc_preserve_defaults = True
+napoleon_use_ivar = True
+python_maximum_signature_line_length = 88
