@@ -11,7 +11,7 @@ import numpy as np
 import torch
 
 from stability import objective
-from stability.objectives.formula import activity
+from stability.model import activity
 
 SIZE, SAMPLES, COMPONENTS, CELLS, RANGE_PX = 40, 50_000, 100, 100, 96
 

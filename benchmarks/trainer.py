@@ -15,6 +15,7 @@ import torch
 from capture import PatchSet
 from capture.support import random_generator
 from stability import Stability, TrainSettings
+from stability.model import product, torch_on_one_thread
 from stability.objectives.closed_form import terms_and_gradient
 from stability.training.arguments import resolve
 from stability.training.chunks import Chunks
@@ -28,7 +29,7 @@ CHECK_EVERY = 15
 patch_sets, rng = [PatchSet.load(sys.argv[1])], random_generator(0)
 settings = resolve(patch_sets, TrainSettings(precision="float32", device="cpu"))
 preprocessing, chunks, _ = prepare(patch_sets, settings, rng)
-start = Stability(0).constrain(first_weights(preprocessing, settings, rng, None))
+start = Stability(0).constrain(first_weights(preprocessing, settings, rng, None, None))
 inputs, weight = torch.cat(list(chunks), 2).permute(1, 2, 0).contiguous(), settings.decorrelation
 
 
@@ -69,7 +70,7 @@ def product_rate(dtype: torch.dtype) -> float:
     square, times_s = torch.randn(2048, 2048).to(dtype), []
     for _ in range(6):
         start_s = time.perf_counter()
-        square @ square
+        product(square, square)
         times_s.append(time.perf_counter() - start_s)
     return 2 * 2048**3 / min(times_s)
 
@@ -92,11 +93,12 @@ for dtype in dict.fromkeys([product_dtype("auto", torch.device("cpu")), torch.fl
     fast = Chunks()
     for chunk in chunks:
         fast.append(chunk.to(dtype))
-    ours_s = seconds_to(target, ours(fast))
-    began_s = time.perf_counter()
-    for chunk in [*fast] * 5:
-        terms_and_gradient(start, [chunk], weight)
-    rate = 5 * operations / (time.perf_counter() - began_s)
+    with torch_on_one_thread():  # as `train` is, which spreads the work itself
+        ours_s = seconds_to(target, ours(fast))
+        began_s = time.perf_counter()
+        for chunk in [*fast] * 5:
+            terms_and_gradient(start, [chunk], weight)
+        rate = 5 * operations / (time.perf_counter() - began_s)
     print(
         f"{dtype}: {ours_s:.2f} s, {lbfgs_s / ours_s:.1f}x L-BFGS, {adam_s / ours_s:.1f}x Adam; "
         f"{rate / 1e9:.0f} GFLOP/s, {rate / product_rate(dtype):.0%} of the matrix-product rate"

@@ -9,5 +9,8 @@ myst_heading_anchors = 3
 default_role = "code"  # docstrings quote names as Markdown does
 autodoc_default_options = {"members": True, "imported-members": True}
 autodoc_preserve_defaults = True
-napoleon_use_ivar = True
+# As plain lists, since one entry often describes several names.
+napoleon_use_param = False
+napoleon_custom_sections = [("Attributes", "params_style")]
 python_maximum_signature_line_length = 88
+smartquotes = False  # they would turn an option's two hyphens into a dash

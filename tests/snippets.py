@@ -54,7 +54,7 @@ def lay_out_inputs(folder, frames):
     import capture
     import stability
 
-    eyes = clips.film(frames=frames)
+    eyes = clips.film(frames=frames, tilt_deg=2)  # the rig that saw the boards
     left, right = clips.write_pair(folder, eyes)
     (folder / "photographs").mkdir()
     for name, image in zip(("left.png", "right.png"), stereo_motorcycle()):

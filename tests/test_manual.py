@@ -2,6 +2,7 @@
 
 import re
 import shutil
+from pathlib import Path
 
 import matplotlib.pyplot as plt
 import pytest
@@ -18,7 +19,12 @@ SMALL = {
     "compare": f"{FEW} --seeds 1 --labels 25",
 }
 TESTED_ELSEWHERE = ("replicate", "disparity")  # slow at any size, and no later block reads their files
-WITH_CODE = [page for page in PAGES if page != TUTORIAL and BLOCK.search(page.read_text("utf-8")) and page.stem != "code"]
+SWEEP_SEEDS = "seeds = [0, 1, 2]"
+WITH_CODE = [
+    page
+    for page in PAGES
+    if page != TUTORIAL and BLOCK.search(page.read_text("utf-8")) and page.stem != "code"
+]
 
 
 def as_written(arguments):
@@ -26,6 +32,13 @@ def as_written(arguments):
 
 
 def made_small(arguments):
+    if arguments[0] == "sweep":
+        plan = Path(arguments[1])
+        plan.write_text(
+            plan.read_text()
+            .replace("samples = 20000", "samples = 500\ncells = 3\nmax_steps = 2")
+            .replace(SWEEP_SEEDS, "seeds = [0]")
+        )
     if arguments[0] not in TESTED_ELSEWHERE:
         as_written(arguments + SMALL.get(arguments[0], "").split())
 
@@ -40,7 +53,7 @@ def test_the_tutorial_runs_in_an_empty_folder_and_finds_what_it_says(tmp_path, c
     assert "Ready to learn from" in capsys.readouterr().out
     assert not names["measured"].verdict.is_poor and names["control"].verdict.binocular < 0.1
     activity = (names["drives"] ** 2).sum(1) ** 0.5
-    assert activity.min() > 0.8 * activity.max() and names["comparison"].distance > 0.4
+    assert activity.min() > 0.8 * activity.max() and names["comparison"].distance.value > 0.4
 
 
 @pytest.fixture(scope="module")
@@ -58,7 +71,12 @@ def test_a_pages_code_runs(page, inputs, tmp_path, monkeypatch):
 
 
 def test_every_command_in_the_manual_has_only_options_that_exist():
-    blocks = [code for page in PAGES for language, code in BLOCK.findall(page.read_text("utf-8")) if language == "sh"]
+    blocks = [
+        code
+        for page in PAGES
+        for language, code in BLOCK.findall(page.read_text("utf-8"))
+        if language == "sh"
+    ]
     lines = [line for code in blocks for line in commands_in(code)]
     assert len(lines) > 20
     for name, *arguments in lines:

@@ -58,3 +58,14 @@ def test_no_code_looks_inside_provenance(package):
 def test_no_template_looks_inside_provenance():
     templates = list((ROOT / "analysis").rglob("*.html"))
     assert templates and not [path for path in templates if "provenance" in path.read_text(encoding="utf-8")]
+
+
+@pytest.mark.parametrize("script", sorted((ROOT / "benchmarks").glob("*.py")), ids=lambda path: path.stem)
+def test_a_benchmark_imports_only_what_exists(script, monkeypatch):
+    """They are too slow to run here, and would otherwise rot unseen."""
+    monkeypatch.syspath_prepend(script.parent)
+    statements = ast.parse(script.read_text(encoding="utf-8")).body
+    imports = [each for each in statements if isinstance(each, ast.Import | ast.ImportFrom)]
+    names = {}
+    exec(compile(ast.Module(imports, []), script.name, "exec"), names)
+    assert len(names) > 1

@@ -57,10 +57,8 @@ def blocks(fields: np.ndarray) -> np.ndarray:
 
 def origin_note(cells: CellFile) -> str:
     """What a reader must know about where the fields come from, if anything."""
-    notes = ["fields estimated from responses"] * cells.estimated + [
-        "from synthetic footage"
-    ] * cells.synthetic
-    return "; ".join(notes).capitalize()
+    notes = {"fields estimated from responses": cells.estimated, "from synthetic footage": cells.synthetic}
+    return "; ".join(note for note, applies in notes.items() if applies).capitalize()
 
 
 def new_axes(size_pt: np.ndarray) -> Axes:

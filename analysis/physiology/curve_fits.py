@@ -15,9 +15,8 @@ from ..fields.columns import ratio
 
 FARTHEST_CENTRE, WIDEST_SD, FEWEST_CYCLES = 0.5, 0.5, 0.2  # in spans, and in a span
 NARROWEST_SD_STEPS, MOST_CYCLES_A_STEP = 0.7, 0.4  # finer detail would fall between the tested disparities
-RIDGE = (
-    3e-3  # on the squared amplitudes of a standardised curve; a slow wave could otherwise grow without end
-)
+# On the squared amplitudes of a standardised curve. A slow wave could otherwise grow without end.
+RIDGE = 3e-3
 GRID_POINTS = (15, 8, 20)  # of the centre, the log SD and the frequency
 NEIGHBOURS = np.array(list(product([0, -1, 1], repeat=3)))
 REFINEMENTS, NARROWING = 12, 0.65

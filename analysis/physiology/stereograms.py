@@ -87,9 +87,9 @@ def chance_of_tuning(root: Moments, trials: int) -> np.ndarray:
 def modulations(found: DotResponses, exponents: np.ndarray | int) -> tuple[np.ndarray, np.ndarray]:
     """How far correlated and anticorrelated dots move the rate (unit, disparity) from its baseline."""
     baseline = found.uncorrelated.of_power(exponents)
-    return found.correlated.of_power(exponents) - baseline, found.anticorrelated.of_power(
-        exponents
-    ) - baseline
+    correlated = found.correlated.of_power(exponents) - baseline
+    anticorrelated = found.anticorrelated.of_power(exponents) - baseline
+    return correlated, anticorrelated
 
 
 def rate_exponents(found: DotResponses) -> np.ndarray:

@@ -124,10 +124,9 @@ def tallies(eyes: EyeAgreement, most_trials: float) -> Iterator[np.ndarray]:
         mirrored_left, mirrored_right = cv2.flip(left, 1), cv2.flip(right, 1)
         # The matcher works downward, so it is given every other pair on its head, to favour neither way up.
         rows = slice(None, None, -1 if index % 2 else 1)
-        left_px = disparity_map(left[rows], right[rows], low_px, high_px, smooth=True)[rows]
-        right_px = disparity_map(mirrored_right[rows], mirrored_left[rows], low_px, high_px, smooth=True)[
-            rows
-        ]
+        left_px = disparity_map(left[rows], right[rows], low_px, high_px, smooth=True)
+        right_px = disparity_map(mirrored_right[rows], mirrored_left[rows], low_px, high_px, smooth=True)
+        left_px, right_px = left_px[rows], right_px[rows]
         left_px[ignored] = right_px[:, ::-1][ignored] = np.nan
         by_left = tally(left, confirmed(left_px, right_px[:, ::-1]))
         by_right = tally(mirrored_right, confirmed(right_px, left_px[:, ::-1]))

@@ -12,7 +12,7 @@ from pandas.api.types import is_numeric_dtype
 
 from .tasks import Row
 
-LABELS = ["cell", "footage", "synthetic"]
+LABELS = ["cell", "footage", "synthetic", "fields_estimated"]
 ORIENTATION = re.compile(r"orientation_deg$")  # it repeats every half turn
 PHASE = re.compile(r"(?<!_se)_rad$")  # its standard error is no angle on a circle
 SIGNED = re.compile(r"(ocular_dominance|disparity_px|disparity_deg)$")  # signs may cancel, so sizes count too

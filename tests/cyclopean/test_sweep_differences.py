@@ -113,6 +113,7 @@ def test_each_kind_of_column_is_summarised_in_its_own_way():
         "nearest_neuron": ["a", "b", "c"],
         "all_blank": NAN,
         "synthetic": True,
+        "fields_estimated": False,
     }
     assert Summary({}, pd.DataFrame(cells)).values == pytest.approx(
         {

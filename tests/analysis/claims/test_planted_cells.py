@@ -33,9 +33,8 @@ def lopsided():
 
 
 def test_true_claims_hold(faithful, lopsided):
-    assert verdicts(faithful, lopsided) == ["holds"] * 7 + [
-        "fails"
-    ]  # these Gabors have more lobes than cortex
+    # The last fails, since these Gabors have more lobes than cortex.
+    assert verdicts(faithful, lopsided) == ["holds"] * 7 + ["fails"]
 
 
 def test_false_claims_fail(faithful):

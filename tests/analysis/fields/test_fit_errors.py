@@ -35,9 +35,8 @@ NOISES = {
 @pytest.mark.parametrize(("noise", "subunits"), [*((name, 2) for name in NOISES), ("as if learned", 1)])
 def test_95_percent_intervals_cover_as_stated(noise, subunits):
     rng, count = np.random.default_rng(0), 400
-    reach = (
-        0.2 if "shared" in noise else 1
-    )  # the same noise moves the eyes alike only if their fields are alike
+    # The same noise moves the eyes alike only if their fields are alike.
+    reach = 0.2 if "shared" in noise else 1
     low, high = [-1.2, 0.08, -3 * reach, -3 * reach, -reach, 0], [1.2, 0.16, 3 * reach, 3 * reach, reach, 6.3]
     truth = rng.uniform(low, high, (count, 6))
     cells = np.array([planted.cell(*row, sd_px=4.5, size_px=SIZE_PX)[:subunits] for row in truth])
