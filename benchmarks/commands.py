@@ -5,9 +5,9 @@ synthetic clip. The large one is FOOTAGE, a folder with left.mp4 and right.mp4, 
 """
 
 import argparse
-import os
 import shutil
 import sys
+from contextlib import chdir
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -107,33 +107,30 @@ def clear() -> None:
         shutil.rmtree(path) if path.is_dir() else path.unlink()
 
 
+def time_job(name: str, size: dict[str, int]) -> tuple[Cost, Cost]:
+    """What the command costs, and what its call does. The loopback cameras idle unless they are recorded."""
+    with mjpeg.cameras(clips.film(colour=True, frames=10)) as (left, right, _):
+        arguments, call = (text.format(left=left, right=right, **size) for text in JOBS[name])
+        whole = cyclopean(name, *arguments.split())
+        clear()
+        peak_gb = python("-c", TIMED_CALL.format(call)).peak_gb
+        clear()
+    return whole, Cost(float(Path("seconds").read_text()), peak_gb)
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("footage", nargs="?", type=lambda path: Path(path).resolve())
     parser.add_argument("--only", nargs="+", choices=JOBS, default=list(JOBS))
     parser.add_argument("--sizes", nargs="+", choices=SIZES, default=list(SIZES))
-    given, home = parser.parse_args(), Path.cwd()
+    given = parser.parse_args()
     print(f"{'--help':<18}{cyclopean('--help')}\n{'':<18}{'command':>16}{'Python call':>19}")
     for label in given.sizes:
-        with (
-            TemporaryDirectory() as folder,
-            mjpeg.cameras(clips.film(colour=True, frames=10), *[{"last": 10**6}] * 2) as urls,
-        ):
-            os.chdir(folder)
+        with TemporaryDirectory() as folder, chdir(folder):
             lay_out(SIZES[label], given.footage if label == "large" else None)
             for name in given.only:
-                arguments, call = (
-                    text.format(left=urls[0], right=urls[1], **SIZES[label]) for text in JOBS[name]
-                )
-                whole = cyclopean(name, *arguments.split())
-                clear()
-                peak_gb = python("-c", TIMED_CALL.format(call)).peak_gb
-                clear()
-                print(
-                    f"{name:<12}{label:<6}{whole}   {Cost(float(Path('seconds').read_text()), peak_gb)}",
-                    flush=True,
-                )
-            os.chdir(home)
+                whole, call = time_job(name, SIZES[label])
+                print(f"{name:<12}{label:<6}{whole}   {call}", flush=True)
 
 
 main()

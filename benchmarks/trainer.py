@@ -15,7 +15,8 @@ import torch
 from capture import PatchSet
 from capture.support import random_generator
 from stability import Stability, TrainSettings
-from stability.model import product, torch_on_one_thread
+from stability.model import torch_on_one_thread
+from stability.model.products import product
 from stability.objectives.closed_form import terms_and_gradient
 from stability.training.arguments import resolve
 from stability.training.chunks import Chunks
