@@ -40,10 +40,21 @@ function offerFigure(figure) {
   figure.append(element("figcaption", { className: "downloads" }, "This figure as ", button));
 }
 
+/** A table's rows as text. The intervals beside a column's values get a column of their own. */
+function rowsOf(table) {
+  const intervalOf = (cell) => cell?.querySelector(".interval")?.textContent ?? "";
+  const hasIntervals = (place) => [...table.rows].some((row) => intervalOf(row.cells[place]));
+  const fieldsOf = (cell, place) => {
+    const value = cell.textContent.replace(intervalOf(cell), "");
+    const interval = cell.tagName === "TH" ? `${value.trim()}, 95% interval` : intervalOf(cell);
+    return hasIntervals(place) ? [value, interval] : [value];
+  };
+  return [...table.rows].map((row) => [...row.cells].flatMap(fieldsOf));
+}
+
 function offerTable(table) {
   const { file } = table.dataset;
-  const rows = () => [...table.rows].map((row) => [...row.cells].map((cell) => cell.innerText));
-  const button = downloadButton(file, () => saveText(file, csvText(rows())));
+  const button = downloadButton(file, () => saveText(file, csvText(rowsOf(table))));
   table.after(element("p", { className: "downloads" }, "This table as ", button));
 }
 

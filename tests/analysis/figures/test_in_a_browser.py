@@ -119,6 +119,11 @@ def test_tables_curves_and_figures_can_be_taken_out(page, results, measured):
     scores = measured.cells.run.training
     assert float(training[header.index("Stability")]) == pytest.approx(scores["stability"], abs=1e-3)
     assert int(training[header.index("Samples")]) == scores["samples"]
+    v1 = dict(zip(*rows_of(download(page, "neurons.csv"))[0:3:2]))
+    assert float(v1["Distance from these cells"]) == pytest.approx(
+        measured.beside_v1.distance.value, abs=0.006
+    )
+    assert " to " in v1["Distance from these cells, 95% interval"]
 
     visit(page, "cell=2")
     header, *points = rows_of(download(page, "cell-2-disparity.csv"))
