@@ -70,10 +70,11 @@ def test_a_stream_works_only_a_little_ahead_and_leaves_nothing_running(with_core
         time.sleep(0.02)
         ended.append(item)
 
-    stream = map_ahead(work, range(1000))
+    items = iter(range(1000))
+    stream = map_ahead(work, items)
     next(stream)
     stream.close()
-    assert sorted(begun) == sorted(ended) and len(begun) <= 3 + concurrency.SPARE_ITEMS
+    assert sorted(begun) == sorted(ended) and next(items) == 3 + concurrency.SPARE_ITEMS
 
 
 def test_runs_that_fill_the_cores_each_keep_to_one(with_cores):
