@@ -26,9 +26,10 @@ function picturePanels(cell) {
   const bar = (eye) => axis(`${eye} bar (px)`, -report.bar_reach_px, report.bar_reach_px);
   const [run, rise] = report.surface_reach_px.map((reach) => reach + 0.5);
   const disparities = [axis("Horizontal disparity (px)", -run, run), axis("Vertical disparity (px)", rise, -rise)];
+  const fitTitle = cell.values.orientation_deg === null ? "Gabor fit: failed" : "Gabor fit";
   return [
     ["fields", "Fields", ...ofFields],
-    ["fit", "Gabor fit", ...ofFields],
+    ["fit", fitTitle, ...ofFields],
     ["residual", "Fields minus fit", ...ofFields],
     ["interaction", "A bar in each eye", 1, bar("Left"), bar("Right"), report.palette, "Interaction / largest"],
     ["surface", "Both disparities", rise / run, ...disparities, report.palette, "Match of the fields"],
