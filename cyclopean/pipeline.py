@@ -9,15 +9,7 @@ import capture
 import stability
 from analysis.figures import ANALYSIS_RESULTS, LAYER_RESULTS
 from capture.patches import Extraction, plan_extraction
-from capture.support import (
-    AnyPath,
-    Progress,
-    check_progress,
-    checked_settings,
-    importing_meanwhile,
-    silent,
-    writing,
-)
+from capture.support import AnyPath, Progress, check_progress, checked_settings, silent, writing
 from capture.survey import Footage, as_sources, held_where_possible, inputs_of
 
 CELLS, UNITS = "cells.npz", "units.npz"
@@ -115,11 +107,10 @@ def learn(
     extraction = plan_extraction(sources, patch_settings, seed, allow_faults)
     names = RESULTS if layers == 1 else (UNITS, *LAYER_RESULTS, *RESULTS)
     with writing(output, names, force, inputs_of(sources), kind="learn") as workspace:
-        with importing_meanwhile("torch"):
-            if layers == 1:
-                patches = extraction.write_stage(workspace.saved, progress)
-            else:
-                patches, glances = both_patch_sets(sources, extraction, workspace.saved, progress)
+        if layers == 1:
+            patches = extraction.write_stage(workspace.saved, progress)
+        else:
+            patches, glances = both_patch_sets(sources, extraction, workspace.saved, progress)
         population = stability.train(
             patches, train_settings, seed=seed, workspace=workspace.saved, progress=progress
         )

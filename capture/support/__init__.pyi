@@ -9,7 +9,6 @@ from .concurrency import map_ahead as map_ahead
 from .concurrency import work_alone as work_alone
 from .cores import libraries_on_one_thread as libraries_on_one_thread
 from .folders import visible as visible
-from .importing import importing_meanwhile as importing_meanwhile
 from .messages import DiskError as DiskError
 from .messages import Progress as Progress
 from .messages import check_progress as check_progress

@@ -45,3 +45,21 @@ def test_learn_begins_before_it_loads_torch_or_matplotlib():
         "import sys, cyclopean; cyclopean.learn; print({'torch', 'matplotlib', 'pandas'} & set(sys.modules))"
     )
     assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "set()"
+
+
+def test_torch_is_loaded_by_the_callers_thread(tmp_path):
+    # SciPy fails if it finds torch half loaded by another thread, and the synthetic world uses SciPy.
+    code = """
+import sys, threading, capture, cyclopean, stability
+
+def name_the_thread(event, details):
+    if event == "import" and details[0] == "torch._C":
+        print(threading.current_thread().name)
+
+sys.addaudithook(name_the_thread)
+world = capture.World(capture.WorldSettings(frames=30, width_px=320, height_px=240), 0).footage()
+patches, training = capture.PatchSettings(samples=2000), stability.TrainSettings(cells=4, max_steps=2)
+cyclopean.learn(world, sys.argv[1], patches, training)
+"""
+    threads = subprocess.check_output([sys.executable, "-c", code, tmp_path / "run"], text=True)
+    assert set(threads.split()) == {"MainThread"}

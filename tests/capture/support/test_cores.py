@@ -1,5 +1,4 @@
 import os
-import sys
 import threading
 import time
 
@@ -11,7 +10,6 @@ from capture.support import (
     concurrency,
     cores,
     cores_at_hand,
-    importing_meanwhile,
     libraries_on_one_thread,
     map_ahead,
     map_runs,
@@ -126,12 +124,3 @@ def test_the_last_of_overlapping_calls_restores_the_users_threads():
         after = library_threads()
     cv2.setNumThreads(usual)
     assert during == ({1}, 1) and after == users_own != during
-
-
-def test_an_import_meanwhile_leaves_python_as_it_was(tmp_path, monkeypatch):
-    (tmp_path / "slow_library.py").write_text("import sys\ninterval = sys.getswitchinterval()")
-    monkeypatch.syspath_prepend(tmp_path)
-    usual = sys.getswitchinterval()
-    with importing_meanwhile("no_such_library", "slow_library"):
-        pass
-    assert sys.modules.pop("slow_library").interval < usual == sys.getswitchinterval()
