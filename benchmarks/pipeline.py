@@ -2,15 +2,12 @@
 
 import argparse
 from pathlib import Path
+from statistics import median_high
 from tempfile import TemporaryDirectory
 
 from processes import Cost, cyclopean, python
 
 REPEATS = 3
-
-
-def median(costs: list[Cost]) -> Cost:
-    return sorted(costs)[len(costs) // 2]
 
 
 def two_stages(footage: list[str], folder: str, *training: str) -> Cost:
@@ -38,7 +35,7 @@ with TemporaryDirectory() as folder:
         "extract and train": lambda: two_stages(footage, folder),
         "the same, float32": lambda: two_stages(footage, folder, "--precision", "float32"),
     }
-    ours = {name: median([job() for _ in range(REPEATS)]) for name, job in jobs.items()}
+    ours = {name: median_high(job() for _ in range(REPEATS)) for name, job in jobs.items()}
     for script in given.baseline:
         plain = python(script, given.left, given.right, f"{folder}/plain.npz")
         print(f"{Path(script).name:<20}{plain}")

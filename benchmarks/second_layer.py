@@ -8,8 +8,8 @@ import pandas as pd
 import analysis
 import capture
 import stability
+from analysis.layers.report import WELL_EXPLAINED
 
-WELL_EXPLAINED = 0.4
 DOTS = analysis.StimulusSettings(noise_trials=1000)  # the units' fields are not needed
 
 parser = argparse.ArgumentParser(description=__doc__)

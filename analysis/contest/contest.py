@@ -106,9 +106,8 @@ def tune(
         return method.options[0]
 
     def mark(options: dict[str, Any]) -> float:
-        return attempt(method, options, seed, known, unseen, [len(known.wide)], progress).scores[
-            0, WITHIN_1PX
-        ]
+        tried = attempt(method, options, seed, known, unseen, [len(known.wide)], progress)
+        return tried.scores[0, WITHIN_1PX]
 
     return max(method.options, key=mark)
 

@@ -11,6 +11,7 @@ from capture.support import Progress, silent
 from stability import SecondLayer
 from stability.model import torch_on_one_thread
 
+from ..contest.scenes import load_scenes
 from ..figures.files import UNITS_FIGURE, UNITS_TABLE
 from ..figures.pages import embedded_svg
 from ..figures.saving import save_figure
@@ -110,8 +111,9 @@ def write_layers(
     """
     size_px = units.run.patches.settings.size_px
     measured = measure(units, stimuli=STIMULI, seed=seed, progress=progress)
-    second = Layer("Unit", measured, scene_tuning(units, size_px, seed=seed))
-    first = Layer("Cell", cells, scene_tuning(units.cells, size_px, seed=seed))
+    scenes = load_scenes()
+    second = Layer("Unit", measured, scene_tuning(units, size_px, scenes, seed=seed))
+    first = Layer("Cell", cells, scene_tuning(units.cells, size_px, scenes, seed=seed))
     footage = "; ".join(recording.name for recording in units.run.patches.recordings)
     table = measured.to_frame().assign(footage=footage, synthetic=units.run.patches.synthetic)
     table.insert(1, "explained_in_scenes", second.on_scenes.explained)

@@ -11,6 +11,7 @@ import capture
 import cyclopean
 import stability
 from analysis import GallerySettings
+from analysis.figures import UNITS_TABLE
 from capture import FootageSettings, InputError, PatchSettings, WorldSettings
 from capture.support import FIGURE_SUFFIXES, Inputs, Progress, output_file
 from stability import TrainSettings
@@ -35,7 +36,7 @@ def most_explained(output: Path) -> float:
     """The largest share of a unit's variance that disparity explains, from the table that was written."""
     import pandas as pd  # not at the top, so that --help stays instant
 
-    return float(pd.read_csv(output / "units.csv")["explained_in_scenes"].fillna(0).max())
+    return float(pd.read_csv(output / UNITS_TABLE)["explained_in_scenes"].fillna(0).max())
 
 
 def learned(made: "cyclopean.Run", output: Path, layers: int) -> Result:
